@@ -1,0 +1,106 @@
+"""Each data set of the book: parsed, counted and split."""
+
+import csv
+import io
+import os
+from collections.abc import Callable, Iterable
+
+from helpers.data import sources
+from helpers.data.download import RemoteFile, fetch
+from helpers.data.examples import FOLDS, Examples, Splits, Text, hold_out
+from helpers.data.sample import SAMPLES
+from helpers.errors import DataError, DataUnreachableError, require_known
+
+
+def tab_separated(content: bytes) -> list[list[str]]:
+    """The rows of a file that has no quoting.
+
+    A CSV reader would take MRPC's bare quotation marks for quoting and silently join rows, and
+    `splitlines` would also break at the control characters that some sentences contain.
+    """
+    lines = content.decode("utf-8-sig").split("\n")
+    return [line.removesuffix("\r").split("\t") for line in lines if line.strip()]
+
+
+def counted(name: str, rows: Iterable[tuple[Text, str]], expected: tuple[int, ...]) -> Examples:
+    """The rows as examples, provided that each class has its published size."""
+    rows = list(rows)
+    texts = tuple(tuple(sentence.strip() for sentence in text) for text, _ in rows)
+    examples = Examples(texts, tuple(int(label) for _, label in rows), len(expected))
+    if examples.class_counts() != expected:
+        raise DataError(
+            f"{name} should have {expected} examples per class, but {examples.class_counts()} "
+            "were read. The file's checksum is right, so please report this as a bug."
+        )
+    return examples
+
+
+def _mrpc(seed: int) -> Splits:
+    """GLUE's splits: 408 of the original training pairs serve as validation."""
+    dev_ids = {tuple(row) for row in tab_separated(fetch(sources.MRPC_DEV_IDS))}
+    original = tab_separated(fetch(sources.MRPC_TRAIN))[1:]  # label, two ids, two sentences
+
+    def pairs(rows: Iterable[list[str]], expected: tuple[int, int]) -> Examples:
+        return counted("MRPC", (((row[3], row[4]), row[0]) for row in rows), expected)
+
+    return Splits(
+        train=pairs((row for row in original if (row[1], row[2]) not in dev_ids), (1194, 2474)),
+        validation=pairs((row for row in original if (row[1], row[2]) in dev_ids), (129, 279)),
+        test=pairs(tab_separated(fetch(sources.MRPC_TEST))[1:], (578, 1147)),
+    )
+
+
+def _course_file(file: RemoteFile, expected: tuple[int, ...]) -> Examples:
+    """A CS224N file, which is tab-separated and does use CSV quoting."""
+    rows = csv.DictReader(io.StringIO(fetch(file).decode("utf-8"), newline=""), delimiter="\t")
+    return counted(file.name, (((row["sentence"],), row["sentiment"]) for row in rows), expected)
+
+
+def _course_splits(train: Examples, dev: Examples) -> Splits:
+    """The course hides its test labels, so we report on its dev file and validate on a tenth."""
+    rest, validation = hold_out(train, 0)
+    return Splits(rest, validation, test=dev)
+
+
+def _sst5(seed: int) -> Splits:
+    return _course_splits(
+        _course_file(sources.SST_TRAIN, (1092, 2218, 1624, 2322, 1288)),
+        _course_file(sources.SST_DEV, (139, 289, 229, 279, 165)),
+    )
+
+
+def _cfimdb(seed: int) -> Splits:
+    return _course_splits(
+        _course_file(sources.CFIMDB_TRAIN, (856, 851)),
+        _course_file(sources.CFIMDB_DEV, (123, 122)),
+    )
+
+
+def _amazon(seed: int) -> Splits:
+    """No split was published, so 80/10/10 rotates with the seed: ten seeds test every row once."""
+    rows = (((text,), label) for text, label in tab_separated(fetch(sources.AMAZON)))
+    return Splits(*hold_out(counted("Amazon", rows, (500, 500)), (seed + 1) % FOLDS, seed % FOLDS))
+
+
+DATASETS: dict[str, Callable[[int], Splits]] = {
+    "mrpc": _mrpc,
+    "sst5": _sst5,
+    "cfimdb": _cfimdb,
+    "amazon": _amazon,
+}
+
+
+def load(name: str, seed: int = 0, *, allow_sample: bool = False) -> Splits:
+    """A data set's splits. The seed matters only where no split was published.
+
+    With `allow_sample`, data that cannot be reached gives way to the built-in sample, marked
+    `built_in`, unless `FEWLABELS_REQUIRE_DATA=1` forbids it.
+    """
+    require_known("data set", name, DATASETS)
+    try:
+        return DATASETS[name](seed)
+    except DataUnreachableError:
+        required = os.environ.get("FEWLABELS_REQUIRE_DATA", "") not in ("", "0")
+        if required or not allow_sample or name not in SAMPLES:
+            raise
+        return SAMPLES[name]()

@@ -1,0 +1,100 @@
+"""Labelled examples, and their division into training, validation and test."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from helpers.errors import require
+
+Text = tuple[str, ...]  # one sentence, or a pair
+FOLDS = 10
+
+
+def shuffled_range(count: int, seed: int) -> list[int]:
+    """0, ..., count - 1 in a random order that is the same on every machine."""
+    # NumPy promises never to change RandomState's stream; it makes no such promise for default_rng.
+    return [int(i) for i in np.random.RandomState(seed).permutation(count)]
+
+
+@dataclass(frozen=True, repr=False)
+class Examples:
+    """Texts with their labels, which count from 0 to `classes` - 1."""
+
+    texts: tuple[Text, ...]
+    labels: tuple[int, ...]
+    classes: int
+
+    def __post_init__(self) -> None:
+        require(
+            len(self.texts) == len(self.labels),
+            f"There are {len(self.texts)} texts but {len(self.labels)} labels.",
+        )
+        require(
+            all(isinstance(text, tuple) and len(text) in (1, 2) for text in self.texts),
+            'Each text must be a tuple: ("a sentence",) or ("a sentence", "its partner").',
+        )
+        require(
+            all(0 <= label < self.classes for label in self.labels),
+            f"With {self.classes} classes, labels must lie between 0 and {self.classes - 1}.",
+        )
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        return f"Examples({len(self)} texts, {self.classes} classes)"
+
+    def take(self, rows: Iterable[int]) -> "Examples":
+        """The given rows, in the given order."""
+        rows = list(rows)
+        texts, labels = (self.texts[i] for i in rows), (self.labels[i] for i in rows)
+        return Examples(tuple(texts), tuple(labels), self.classes)
+
+    def sample(self, size: int, seed: int) -> "Examples":
+        """A random subset. For one seed, each smaller sample lies inside every larger one."""
+        require(0 < size <= len(self), f"Cannot draw {size} examples from {len(self)}.")
+        return self.take(shuffled_range(len(self), seed)[:size])
+
+    def with_shuffled_labels(self, seed: int) -> "Examples":
+        """The same texts with the labels dealt at random: a control with nothing to learn."""
+        return replace(self, labels=self.sample(len(self), seed).labels)
+
+    def class_counts(self) -> tuple[int, ...]:
+        """How many examples carry each label."""
+        return tuple(self.labels.count(label) for label in range(self.classes))
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Fit on `train`, choose on `validation`, report on `test`."""
+
+    train: Examples
+    validation: Examples
+    test: Examples
+    built_in: bool = False  # the model-written sample stands in for the real data
+
+    def checksum(self) -> str:
+        """SHA-256 of every text and label in order, so a change of parser or split shows too."""
+        parts = [(part.texts, part.labels) for part in (self.train, self.validation, self.test)]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def assign_folds(examples: Examples) -> list[int]:
+    """A fold from 0 to 9 for each row. Classes spread evenly, and copies of a text share a fold."""
+    keys = [tuple(" ".join(s.casefold().split()) for s in text) for text in examples.texts]
+    fold_of: dict[Text, int] = {}
+    # Deal the distinct texts round the folds like cards, one class after another.
+    for row in sorted(shuffled_range(len(examples), 0), key=lambda row: examples.labels[row]):
+        fold_of.setdefault(keys[row], len(fold_of) % FOLDS)
+    return [fold_of[key] for key in keys]
+
+
+def hold_out(examples: Examples, *folds: int) -> list[Examples]:
+    """Everything outside the named folds, followed by each of those folds."""
+    assigned = assign_folds(examples)
+    rest = examples.take(row for row, fold in enumerate(assigned) if fold not in folds)
+    held = [examples.take(row for row, f in enumerate(assigned) if f == fold) for fold in folds]
+    return [rest, *held]

@@ -1,0 +1,47 @@
+"""Failures that a user can mend. Each message names the cause and the remedy, on one line."""
+
+from collections.abc import Iterable
+
+
+class FewLabelsError(Exception):
+    """The base class. The command prints these without a traceback, and exits with status 2."""
+
+
+class SettingError(FewLabelsError, ValueError):
+    """A name or a value that the package cannot use."""
+
+
+class DataError(FewLabelsError):
+    """A data file is not the one that the book was written for."""
+
+
+class DataUnreachableError(DataError):
+    """No source delivered a data file."""
+
+
+class ModelError(FewLabelsError):
+    """A pre-trained model could not be loaded."""
+
+
+class DivergedError(FewLabelsError):
+    """The loss or the outputs stopped being finite, so the run has no score."""
+
+
+class ResourceError(FewLabelsError):
+    """Memory ran out, or a file could not be written."""
+
+
+class RecordError(FewLabelsError):
+    """A stored result or checkpoint cannot be read."""
+
+
+def require(condition: bool, message: str) -> None:
+    """Refuse a bad setting. Unlike `assert`, this survives `python -O`."""
+    if not condition:
+        raise SettingError(message)
+
+
+def require_known(kind: str, name: str, known: Iterable[str]) -> None:
+    """Refuse an unknown name, and list the known ones."""
+    names = list(known)
+    require(name in names, f"Unknown {kind} {name!r}. Choose from: {', '.join(names)}.")

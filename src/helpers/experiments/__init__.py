@@ -1,0 +1,1 @@
+"""Real experiments: which runs make each table, how they are run, and what they found."""

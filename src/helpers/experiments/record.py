@@ -1,0 +1,63 @@
+"""The record: the results that ship with the package, and the user's own beside them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from helpers.errors import RecordError
+from helpers.experiments.result import Result, read_result
+from helpers.experiments.run import Run
+from helpers.files import home, write_atomically
+from helpers.methods import METHODS
+
+SHIPPED = Path(__file__).parent / "recorded"
+
+
+class Record:
+    """Results by run. The user's own takes precedence, and only the user's folder is written."""
+
+    def __init__(self, own: Path | None = None, shipped: Path = SHIPPED) -> None:
+        self.own, self.shipped = own or home() / "results", shipped
+
+    @classmethod
+    def as_shipped(cls) -> "Record":
+        """The package's results alone, which is what the chapters' text was written about."""
+        return cls(own=SHIPPED)
+
+    def _stored(self, run: Run) -> list[Result]:
+        results = []
+        for folder in (self.own, self.shipped):
+            if (path := folder / f"{run.key}.json").exists():
+                results.append(read_result(path))
+                if results[-1].run != run:
+                    raise RecordError(f"{path} holds another run's result. Rename or delete it.")
+        return results
+
+    def get(self, run: Run) -> Result | None:
+        """The run's result under today's recipe, if there is one."""
+        return next((r for r in self._stored(run) if r.recipe == METHODS[run.method]), None)
+
+    def results(self, runs: Iterable[Run]) -> list[Result]:
+        """The results of those runs that have one."""
+        return [result for run in runs if (result := self.get(run))]
+
+    def state(self, run: Run) -> Literal["done", "stale", "missing"]:
+        """A run is stale if its only results come from another version of the recipe."""
+        return "done" if self.get(run) else "stale" if self._stored(run) else "missing"
+
+    def add(self, result: Result) -> None:
+        """Write a result into the user's folder."""
+        _write(result, self.own)
+
+    def ship(self, runs: Iterable[Run]) -> int:
+        """Copy the user's results for runs that the package lacks into it. Returns their number."""
+        package = Record(self.shipped, self.shipped)
+        new = self.results({run: None for run in runs if package.state(run) != "done"})
+        for result in new:
+            _write(result, self.shipped)
+        return len(new)
+
+
+def _write(result: Result, folder: Path) -> None:
+    with write_atomically(folder / f"{result.run.key}.json") as file:
+        file.write(result.to_json().encode())

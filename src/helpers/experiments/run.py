@@ -1,0 +1,33 @@
+"""A run: one method with its settings, on one data set, encoder, training size and seed."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Run:
+    """Equal runs are the same experiment, whichever plan asks for them."""
+
+    dataset: str
+    method: str
+    model: str  # empty for a method with no encoder
+    train_size: int
+    seed: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    variant: str = ""  # empty for a table's headline setting; otherwise what differs
+    tested: bool = True  # a sweep chooses settings, so it never sees the test split
+
+    @property
+    def key(self) -> str:
+        """A file name that a person can read and that no other run has."""
+        digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()
+        words = f"{self.dataset} {self.method} {self.model[-40:]} {self.train_size} {self.seed}"
+        return f"{re.sub(r'[^a-z0-9]+', '-', words.lower())}-{digest[:10]}"
+
+    def __str__(self) -> str:
+        method = " ".join(filter(None, (self.method, self.variant, self.model)))
+        return f"{self.dataset}: {method}, {self.train_size} labels, seed {self.seed}"

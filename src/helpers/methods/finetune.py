@@ -1,0 +1,65 @@
+"""Train the encoder and its head together, from pre-trained weights or from random ones."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helpers.data import Examples, Text
+from helpers.methods.base import Method, cross_entropy
+from helpers.methods.objectives import classification_loss
+from helpers.models.batch import tokenize
+from helpers.models.encoder import Classifier, infer, reset_weights
+from helpers.models.hardware import Hardware, best_hardware, explain_out_of_memory, seeded
+from helpers.models.pretrained import Pretrained
+from helpers.training.adamw import MakeOptimizer, fused_adamw
+from helpers.training.checkpoint import Checkpoint
+from helpers.training.loop import Loop, Objective
+from helpers.training.schedule import TrainingSettings
+
+
+@dataclass
+class FineTune(Method):
+    """Minimise `objective` over all the weights of f(h(x)), and keep the best validation epoch."""
+
+    model: str = "small"
+    settings: TrainingSettings = field(default_factory=TrainingSettings)
+    seed: int = 0
+    max_length: int = 128
+    from_scratch: bool = False  # keep the architecture and the vocabulary, but not the weights
+    objective: Objective = classification_loss
+    hardware: Hardware = field(default_factory=best_hardware)
+    make_optimizer: MakeOptimizer = fused_adamw
+
+    @explain_out_of_memory()
+    def fit(
+        self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
+    ) -> Self:
+        source = Pretrained.find(self.model)
+        self.revision_, self.tokenizer_ = source.revision, source.tokenizer()
+        with seeded(self.seed):
+            self.classifier_ = Classifier(source.encoder(), train.classes)
+            if self.from_scratch:
+                reset_weights(self.classifier_.encoder)
+
+        def validate() -> tuple[float, float]:
+            probabilities = self.predict_proba(validation.texts)
+            accuracy = np.mean(probabilities.argmax(axis=1) == validation.labels)
+            return float(accuracy), cross_entropy(probabilities, validation.labels)
+
+        examples = tokenize(self.tokenizer_, train.texts, train.labels, self.max_length)
+        loop = Loop(self.objective, self.settings, self.hardware, self.seed, self.make_optimizer)
+        self.curve_ = loop.train(self.classifier_, examples, validate, checkpoint)
+        return self
+
+    @explain_out_of_memory()
+    def predict_proba(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+        tokenized = tokenize(self.tokenizer_, texts, max_length=self.max_length)
+        return infer(self.classifier_, tokenized, self.hardware).double().softmax(dim=1).numpy()
+
+    def details(self) -> dict[str, Any]:
+        curve = {name: np.round(v, 5).tolist() for name, v in asdict(self.curve_).items()}
+        best_epoch = self.curve_.best_epoch + 1
+        return {"training": asdict(self.settings), "best_epoch": best_epoch, **curve}

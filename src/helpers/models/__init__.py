@@ -1,0 +1,1 @@
+"""Encoders and heads, the batches that they read, and the hardware that they run on."""

@@ -1,0 +1,58 @@
+"""Scaled dot-product attention (Vaswani et al., 2017), on padded and on packed tokens.
+
+There are A heads, each of width k = d / A.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from helpers.models.batch import Batch
+from helpers.models.dropout import dropout
+
+
+def attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, rate: float = 0.0) -> Tensor:
+    """softmax(Q K^T / sqrt(k) + M) V, where M is 0 at real tokens and -inf at padding.
+
+    q, k, v: (B, A, L, k). mask: (B, L), true at real tokens, or None if all are real.
+    """
+    scores = (q / math.sqrt(q.shape[-1])) @ k.transpose(-2, -1)  # (B, A, L, L)
+    if mask is not None:
+        scores = scores.masked_fill(~mask[:, None, None, :], -math.inf)
+    weights = scores.softmax(dim=-1)  # each query spreads one unit over the keys
+    return dropout(weights, rate) @ v  # (B, A, L, k)
+
+
+def attend_text_by_text(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: float) -> Tensor:
+    """Attention on packed tokens: cut the row into its texts, which then need no mask.
+
+    k, v: (T, A, k). q and the result: (T, A, k), or (B, A, k) if only each [CLS] asks.
+    """
+    queries = q.split(batch.lengths if len(q) == len(k) else 1)
+    keys, values = k.split(batch.lengths), v.split(batch.lengths)
+    outputs = []
+    for text in zip(queries, keys, values, strict=True):
+        q_text, k_text, v_text = (part.transpose(0, 1) for part in text)  # (A, length, k)
+        outputs.append(attention(q_text, k_text, v_text, None, rate).transpose(0, 1))
+    return torch.cat(outputs)
+
+
+def attend_all_at_once(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: float) -> Tensor:
+    """The same function as one fused kernel: pad for this step only, and pack again."""
+    every_token_asks = len(q) == len(k)
+    padded = (batch.pad(q) if every_token_asks else q[:, None], batch.pad(k), batch.pad(v))
+    q, k, v = (part.transpose(1, 2) for part in padded)  # (B, A, L, k)
+    mixed = F.scaled_dot_product_attention(q, k, v, batch.mask[:, None, None, :], dropout_p=rate)
+    return batch.unpad(mixed.transpose(1, 2)) if every_token_asks else mixed[:, :, 0]
+
+
+def packed_attention(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: float = 0.0) -> Tensor:
+    """A CPU pays for arithmetic, so it skips the padding. A GPU pays per kernel, so it pads."""
+    if q.device.type != "cpu":
+        return attend_all_at_once(q, k, v, batch, rate)
+    # In bf16 a CPU compiles a kernel for each new shape, and every text length is a new shape.
+    exact = torch.promote_types(q.dtype, torch.float32)
+    with torch.autocast("cpu", enabled=False):
+        return attend_text_by_text(q.to(exact), k.to(exact), v.to(exact), batch, rate)

@@ -1,0 +1,110 @@
+"""Packed batches: the tokens of several texts end to end, with no padding between them.
+
+Shapes, here and throughout: B texts, T tokens in all, L tokens in the longest text, width d.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from helpers.data import Text
+from helpers.errors import require
+
+
+@dataclass(frozen=True)
+class Batch:
+    """B texts as one row of T tokens. `lengths` says where each text ends."""
+
+    token_ids: Tensor  # (T,)
+    segment_ids: Tensor  # (T,) 0 in a pair's first sentence, 1 in its second
+    lengths: tuple[int, ...]
+    labels: Tensor  # (B,), or empty for unlabelled texts
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def _tensor(self, values: Sequence[int]) -> Tensor:
+        return torch.tensor(values, device=self.token_ids.device)
+
+    @cached_property
+    def positions(self) -> Tensor:
+        """(T,) each token's place in its own text."""
+        return self._tensor([i for length in self.lengths for i in range(length)])
+
+    @cached_property
+    def starts(self) -> Tensor:
+        """(B,) where each text's first token, [CLS], sits in the row."""
+        return self._tensor([0, *accumulate(self.lengths[:-1])])
+
+    @cached_property
+    def mask(self) -> Tensor:
+        """(B, L) true where the padded layout holds a real token."""
+        return self._tensor(range(max(self.lengths))) < self._tensor(self.lengths)[:, None]
+
+    @cached_property
+    def _slots(self) -> Tensor:
+        """(T,) each token's index in the flattened padded layout."""
+        longest = max(self.lengths)
+        return self._tensor([b * longest + i for b, n in enumerate(self.lengths) for i in range(n)])
+
+    def pad(self, packed: Tensor) -> Tensor:
+        """(T, ...) -> (B, L, ...), with zeros after each text."""
+        padded = packed.new_zeros(self.mask.numel(), *packed.shape[1:])
+        return padded.index_copy(0, self._slots, packed).view(*self.mask.shape, *packed.shape[1:])
+
+    def unpad(self, padded: Tensor) -> Tensor:
+        """(B, L, ...) -> (T, ...)."""
+        return padded.flatten(0, 1).index_select(0, self._slots)
+
+    def mean(self, packed: Tensor) -> Tensor:
+        """(T, d) -> (B, d): each text's average over its tokens."""
+        return self.pad(packed).sum(1) / self.mask.sum(1, keepdim=True)
+
+
+@dataclass(frozen=True, repr=False)
+class Tokenized:
+    """Texts that were tokenised once, from which any rows can be packed into a batch."""
+
+    token_ids: Sequence[Sequence[int]]
+    segment_ids: Sequence[Sequence[int]]
+    labels: Sequence[int] = ()
+
+    def __len__(self) -> int:
+        return len(self.token_ids)
+
+    def batch(self, rows: Sequence[int] | None = None, device: str = "cpu") -> Batch:
+        """Pack the given rows, or all of them."""
+        rows = range(len(self)) if rows is None else rows
+
+        def joined(per_text: Sequence[Sequence[int]]) -> Tensor:
+            return torch.tensor(list(chain.from_iterable(per_text[i] for i in rows)), device=device)
+
+        labels = [self.labels[i] for i in rows] if self.labels else []
+        lengths = tuple(len(self.token_ids[i]) for i in rows)
+        return Batch(
+            joined(self.token_ids),
+            joined(self.segment_ids),
+            lengths,
+            torch.tensor(labels, device=device),
+        )
+
+
+def tokenize(
+    tokenizer: Any, texts: Sequence[Text], labels: Sequence[int] = (), max_length: int = 512
+) -> Tokenized:
+    """[CLS] sentence [SEP], or [CLS] first [SEP] second [SEP], cut to `max_length` tokens."""
+    require(len(texts) > 0, "There are no texts to tokenise.")
+    require(
+        {len(text) if isinstance(text, tuple) else 0 for text in texts} in ({1}, {2}),
+        'Texts must all be single, as in ("a sentence",), or all pairs, as in ("one", "two").',
+    )
+    columns = [list(column) for column in zip(*texts, strict=True)]
+    encoded = tokenizer(
+        *columns, truncation=True, max_length=max_length, return_token_type_ids=True
+    )
+    return Tokenized(encoded["input_ids"], encoded["token_type_ids"], tuple(labels))

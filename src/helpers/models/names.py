@@ -1,0 +1,6 @@
+"""The book's two encoders, each pinned to the revision that the record was made with."""
+
+ENCODERS = {
+    "bert-base": ("google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594"),
+    "small": ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"),
+}

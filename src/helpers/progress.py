@@ -1,0 +1,25 @@
+"""Progress bars: on standard error, with the time left, and only where somebody is watching."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+
+
+def in_live_notebook() -> bool:
+    """Whether a person is running this in Jupyter or Colab, as opposed to papermill or a script."""
+    ipython = sys.modules.get("IPython")
+    kernel = getattr(ipython.get_ipython(), "kernel", None) if ipython else None
+    if kernel is None:
+        return False
+    # A front end with a person behind it lets the kernel ask for input; papermill does not.
+    return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))
+
+
+def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+    """Iterate with a text bar. A widget bar would leave state in the saved notebook."""
+    watched = sys.stderr.isatty() or in_live_notebook()
+    return tqdm(items, desc=description, disable=not watched, leave=False, delay=1)

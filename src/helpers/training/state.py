@@ -1,0 +1,64 @@
+"""Everything that changes while a model trains, which is what a checkpoint has to hold."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+
+@dataclass
+class Curve:
+    """The learning curve: a training loss per step, and validation figures per epoch."""
+
+    train_loss: list[float] = field(default_factory=list)
+    validation_score: list[float] = field(default_factory=list)
+    validation_loss: list[float] = field(default_factory=list)
+
+    @property
+    def best_epoch(self) -> int:
+        """Counted from 0. The highest score wins, and of equal scores the lowest loss."""
+        epochs = range(len(self.validation_score))
+        return max(epochs, key=lambda e: (self.validation_score[e], -self.validation_loss[e]))
+
+
+@dataclass
+class TrainingState:
+    """The model, its optimiser, the curve so far and the best weights so far."""
+
+    model: nn.Module
+    optimizer: Optimizer
+    scaler: torch.GradScaler
+    curve: Curve = field(default_factory=Curve)
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+    @property
+    def steps_done(self) -> int:
+        """How many updates have been made."""
+        return len(self.curve.train_loss)
+
+    def end_epoch(self, score: float, loss: float) -> None:
+        """Note the validation figures, and keep the weights if they are the best yet."""
+        self.curve.validation_score.append(score)
+        self.curve.validation_loss.append(loss)
+        if self.curve.best_epoch == len(self.curve.validation_score) - 1:
+            weights = self.model.state_dict()
+            self.best_weights = {name: w.to("cpu", copy=True) for name, w in weights.items()}
+
+    def state_dict(self) -> dict[str, Any]:
+        """Tensors and plain values only, so that loading them never runs code."""
+        return {
+            "model": self.model.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "scaler": self.scaler.state_dict(),
+            "curve": asdict(self.curve),
+            "best_weights": self.best_weights,
+        }
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        """Continue from what `state_dict` returned."""
+        self.model.load_state_dict(saved["model"])
+        self.optimizer.load_state_dict(saved["optimizer"])
+        self.scaler.load_state_dict(saved["scaler"])
+        self.curve, self.best_weights = Curve(**saved["curve"]), saved["best_weights"]

@@ -1,0 +1,91 @@
+"""Does the packed BERT learn as well as stock transformers? One recipe, five seeds each.
+
+The peer is `AutoModelForSequenceClassification` under the transformers Trainer. For each seed
+both get the same split of the Amazon sentences, and keep their best validation epoch.
+"""
+
+import math
+import tempfile
+
+import numpy as np
+from scipy import stats
+from transformers import AutoModelForSequenceClassification, Trainer, TrainingArguments, set_seed
+
+from helpers.data import load
+from helpers.methods import make_method
+from helpers.methods.base import cross_entropy
+from helpers.models.hardware import best_hardware
+from helpers.models.pretrained import Pretrained
+
+RATE, EPOCHS, BATCH_SIZE, SEEDS = 1e-4, 3, 32, 5
+
+
+def trainer_rows(tokenizer, examples):
+    return [
+        {**tokenizer(*text, truncation=True, max_length=128), "labels": label}
+        for text, label in zip(examples.texts, examples.labels, strict=True)
+    ]
+
+
+def ours(splits, seed):
+    method = make_method("finetune", seed=seed, rate=RATE, epochs=EPOCHS, batch_size=BATCH_SIZE)
+    return method.fit(splits.train, splits.validation).predict_proba(splits.test.texts)
+
+
+def stock(splits, seed):
+    source = Pretrained.find("small")
+    tokenizer = source.tokenizer()
+    set_seed(seed)
+    model = AutoModelForSequenceClassification.from_pretrained(
+        source.source, revision=source.revision, num_labels=2
+    )
+    steps = EPOCHS * math.ceil(len(splits.train) / BATCH_SIZE)
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = TrainingArguments(
+            folder,
+            learning_rate=RATE,
+            num_train_epochs=EPOCHS,
+            per_device_train_batch_size=BATCH_SIZE,
+            warmup_steps=math.ceil(0.1 * steps),
+            weight_decay=0.01,
+            eval_strategy="epoch",
+            save_strategy="epoch",
+            save_only_model=True,
+            load_best_model_at_end=True,
+            metric_for_best_model="accuracy",
+            seed=seed,
+            report_to=[],
+            disable_tqdm=True,
+            dataloader_pin_memory=False,
+        )
+        trainer = Trainer(
+            model,
+            arguments,
+            train_dataset=trainer_rows(tokenizer, splits.train),
+            eval_dataset=trainer_rows(tokenizer, splits.validation),
+            processing_class=tokenizer,
+            compute_metrics=lambda p: {"accuracy": np.mean(p.predictions.argmax(1) == p.label_ids)},
+        )
+        trainer.train()
+        logits = trainer.predict(trainer_rows(tokenizer, splits.test)).predictions
+    return np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+
+
+def measure():
+    accuracy, loss = {"ours": [], "stock": []}, {"ours": [], "stock": []}
+    for seed in range(SEEDS):
+        splits = load("amazon", seed)
+        for fit in (ours, stock):
+            probabilities = fit(splits, seed)
+            correct = probabilities.argmax(axis=1) == splits.test.labels
+            accuracy[fit.__name__].append(float(correct.mean()))
+            loss[fit.__name__].append(cross_entropy(probabilities, splits.test.labels))
+    interval = stats.ttest_rel(accuracy["ours"], accuracy["stock"]).confidence_interval()
+    return {
+        "precision": best_hardware().precision,
+        "accuracy": accuracy,
+        "loss": loss,
+        "difference": float(np.mean(accuracy["ours"]) - np.mean(accuracy["stock"])),
+        "low": float(interval.low),
+        "high": float(interval.high),
+    }
