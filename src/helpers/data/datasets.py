@@ -79,7 +79,9 @@ def _cfimdb(seed: int) -> Splits:
 def _amazon(seed: int) -> Splits:
     """No split was published, so 80/10/10 rotates with the seed: ten seeds test every row once."""
     rows = (((text,), label) for text, label in tab_separated(fetch(sources.AMAZON)))
-    return Splits(*hold_out(counted("Amazon", rows, (500, 500)), (seed + 1) % FOLDS, seed % FOLDS))
+    examples = counted("Amazon", rows, (500, 500))
+    train, validation, test = hold_out(examples, (seed + 1) % FOLDS, seed % FOLDS)
+    return Splits(train, validation, test)
 
 
 DATASETS: dict[str, Callable[[int], Splits]] = {

@@ -27,6 +27,11 @@ def peak_rate(model: str) -> float:
     return 1e-4 if model == "small" else 5e-5
 
 
+def short_run_rate(model: str) -> float:
+    """The rate for a chapter's live run, which has only a few dozen steps to get anywhere."""
+    return 2e-4 if model == "small" else 5e-5
+
+
 def mrpc_run(method: str, model: str, size: int, seed: int = 0) -> Run:
     """One cell of the MRPC table. All trained rows get the same steps at the same rate."""
     if method == "constant":

@@ -30,8 +30,9 @@ def attend_text_by_text(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: flo
 
     k, v: (T, A, k). q and the result: (T, A, k), or (B, A, k) if only each [CLS] asks.
     """
-    queries = q.split(batch.lengths if len(q) == len(k) else 1)
-    keys, values = k.split(batch.lengths), v.split(batch.lengths)
+    lengths = list(batch.lengths)
+    queries = torch.split(q, lengths if len(q) == len(k) else 1)
+    keys, values = torch.split(k, lengths), torch.split(v, lengths)
     outputs = []
     for text in zip(queries, keys, values, strict=True):
         q_text, k_text, v_text = (part.transpose(0, 1) for part in text)  # (A, length, k)

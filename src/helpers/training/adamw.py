@@ -1,4 +1,4 @@
-"""AdamW (Loshchilov and Hutter, 2019), written out, and PyTorch's fused kernel for the same step."""
+"""AdamW (Loshchilov and Hutter, 2019): written out, and as one fused kernel."""
 
 from collections.abc import Callable
 from typing import Any

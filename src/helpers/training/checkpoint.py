@@ -3,6 +3,7 @@
 import math
 import pickle
 import time
+import zipfile
 from pathlib import Path
 
 import torch
@@ -32,10 +33,13 @@ class Checkpoint:
         if not self.path.exists():
             return
         try:
+            with zipfile.ZipFile(self.path) as archive:  # torch writes checksums, but reads none
+                if archive.testzip() is not None:
+                    raise zipfile.BadZipFile
             saved = torch.load(self.path, map_location="cpu", weights_only=True)
             state.load_state_dict(saved["state"])
             self.earlier_seconds, self.earlier_cpu_seconds = saved["spent"]
-        except (OSError, EOFError, LookupError, RuntimeError, pickle.UnpicklingError) as error:
+        except (zipfile.BadZipFile, LookupError, RuntimeError, pickle.UnpicklingError) as error:
             raise RecordError(
                 f"The checkpoint {self.path} is damaged. Delete it to start this run afresh."
             ) from error

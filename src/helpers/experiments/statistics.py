@@ -1,0 +1,98 @@
+"""Scores, and how far to trust them.
+
+A score is uncertain for two reasons: another seed would train another model, and another test set
+would ask other questions. Every interval here counts both.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from helpers.errors import require, require_known
+from helpers.experiments.result import Outcomes
+
+METRICS = ("accuracy", "f1")
+RESAMPLES = 2000
+
+
+def _weighted(outcomes: Outcomes, metric: str, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The metric once per row of `weights`, which says how often each example counts."""
+    require_known("metric", metric, METRICS)
+    labels, predictions = np.array(outcomes.labels), np.array(outcomes.predictions)
+    if metric == "accuracy":
+        return np.asarray(weights @ (labels == predictions) / weights.sum(axis=1))
+    true, answered = labels == 1, predictions == 1
+    total = weights @ true + weights @ answered
+    return np.asarray(2 * (weights @ (true & answered)) / np.maximum(total, 1))
+
+
+def score(outcomes: Outcomes, metric: str = "accuracy") -> float:
+    """Accuracy, or the F1 of class 1: 2 TP / (true positives + answered positives). A fraction."""
+    return float(_weighted(outcomes, metric, np.ones((1, len(outcomes.labels))))[0])
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over seeds with its interval. With one seed, the interval counts the examples only."""
+
+    value: float
+    low: float
+    high: float
+    seeds: int
+
+    @property
+    def finding(self) -> str:
+        """For a difference: "above", "below" or "not measurably different from"."""
+        if self.low > 0 or self.high < 0:
+            return "above" if self.low > 0 else "below"
+        return "not measurably different from"
+
+
+def estimate(
+    seeds: Sequence[Outcomes],
+    minus: Sequence[Outcomes] = (),
+    metric: str = "accuracy",
+    confidence: float = 0.95,
+) -> Estimate:
+    """The mean score of `seeds`, or its paired difference from the mean score of `minus`.
+
+    The variance is a sum. The examples' part comes from a bootstrap that draws the same examples
+    for every model. Each side adds s^2 / n over its n seeds, and since n is tiny, the interval
+    uses Student's t with the Welch-Satterthwaite degrees of freedom.
+    """
+    require(len(seeds) > 0, "There are no outcomes to estimate a score from.")
+    same = all(outcomes.labels == seeds[0].labels for outcomes in (*seeds, *minus))
+    require(same, "A paired interval needs the same examples throughout.")
+    n = len(seeds[0].labels)
+    weights = np.random.RandomState(0).multinomial(n, np.full(n, 1 / n), RESAMPLES).astype(float)
+
+    value, resampled, parts = 0.0, np.zeros(RESAMPLES), []
+    sides = [(sign, side) for sign, side in ((1, seeds), (-1, minus)) if side]
+    for sign, side in sides:
+        scores = [score(outcomes, metric) for outcomes in side]
+        value += sign * float(np.mean(scores))
+        resampled += sign * np.mean([_weighted(o, metric, weights) for o in side], axis=0)
+        if len(side) > 1:
+            parts.append((float(np.var(scores, ddof=1)) / len(side), len(side) - 1))
+    parts.append((float(resampled.var(ddof=1)), max(n - 1, 1)))
+
+    variance, reach = sum(part for part, _ in parts), 0.0
+    if variance > 0:
+        freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts)
+        reach = float(stdtrit(freedom, (1 + confidence) / 2)) * math.sqrt(variance)
+    return Estimate(value, value - reach, value + reach, len(seeds))
+
+
+def within_band(live: Outcomes, recorded: Outcomes) -> bool:
+    """Whether a rerun's accuracy is where the recorded one says it should be.
+
+    Other hardware draws other dropout masks, so a rerun is in effect another seed. The band is
+    four standard errors of the difference between two accuracies on a test set of this size.
+    """
+    accuracy = score(recorded)
+    standard_error = math.sqrt(2 * accuracy * (1 - accuracy) / len(recorded.labels))
+    return abs(score(live) - accuracy) <= 4 * standard_error

@@ -1,0 +1,82 @@
+"""The record as tables: every score in long form, and a plan's cells averaged over seeds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from helpers.experiments.plans import TIERS, get_plan
+from helpers.experiments.record import Record
+from helpers.experiments.result import Outcomes, Result
+from helpers.experiments.statistics import score
+
+COLUMNS = (
+    *("plan", "tier", "dataset", "method", "variant", "model"),
+    *("train_size", "seed", "split", "metric", "value"),
+)
+OPEN_CELL = "–"
+
+
+def all_scores(plans: Iterable[str], record: Record) -> pd.DataFrame:
+    """One row per run, split and metric."""
+    rows = []
+    for name, tier in product(plans, TIERS):
+        table = Table.of(name, tier, record)
+        for result in table.results:
+            run = result.run
+            identity = (run.dataset, run.method, run.variant, run.model, run.train_size, run.seed)
+            for split, metric in product(result.outcomes, table.metrics):
+                value = score(result.outcomes[split], metric)
+                rows.append((name, tier, *identity, split, metric, value))
+    return pd.DataFrame(rows, columns=list(COLUMNS))
+
+
+@dataclass(frozen=True)
+class Table:
+    """The results that one tier of one plan has so far."""
+
+    results: list[Result]
+    metrics: tuple[str, ...]
+
+    @staticmethod
+    def of(plan: str, tier: str, record: Record | None = None) -> "Table":
+        """From the shipped record, unless another is given."""
+        record, found = record or Record.as_shipped(), get_plan(plan)
+        return Table(record.results(found.runs(tier)), found.metrics)
+
+    def select(self, method: str, *, variant: str | None = "", **where: Any) -> list[Result]:
+        """A method's results, narrowed by any field of `Run`. `variant=None` admits them all."""
+        where |= {"method": method} | ({} if variant is None else {"variant": variant})
+        return [r for r in self.results if all(getattr(r.run, k) == v for k, v in where.items())]
+
+    def outcomes(self, method: str, split: str = "test", **where: Any) -> list[Outcomes]:
+        """One entry per seed."""
+        return [r.outcomes[split] for r in self.select(method, **where) if split in r.outcomes]
+
+    def cell(self, method: str, split: str = "test", **where: Any) -> str:
+        """Each metric's mean over seeds, in per cent, as in "80.3 / 85.7"."""
+        seeds = self.outcomes(method, split, **where)
+        if not seeds:
+            return OPEN_CELL
+        means = (sum(score(o, metric) for o in seeds) / len(seeds) for metric in self.metrics)
+        return " / ".join(f"{100 * mean:.1f}" for mean in means)
+
+    def summary(self) -> pd.DataFrame:
+        """A row per cell, with its test scores or, for a sweep, its validation scores."""
+        runs = [result.run for result in self.results]
+        cells = {(r.dataset, r.method, r.variant, r.train_size): r for r in runs}
+        rows = []
+        for (dataset, method, variant, size), run in sorted(cells.items()):
+            split = "test" if run.tested else "validation"
+            where: dict[str, Any] = {"dataset": dataset, "variant": variant, "train_size": size}
+            seeds, cell = len(self.select(method, **where)), self.cell(method, split, **where)
+            rows.append((dataset, f"{method} {variant}".strip(), size, split, seeds, cell))
+        scores = " / ".join(self.metrics)
+        return pd.DataFrame(rows, columns=["dataset", "method", "labels", "split", "seeds", scores])
+
+    def best_variant(self, method: str) -> Result:
+        """The run of a sweep with the lowest validation loss."""
+        swept = self.select(method, variant=None, tested=False)
+        return min(swept, key=lambda result: result.outcomes["validation"].loss)

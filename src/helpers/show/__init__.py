@@ -1,0 +1,25 @@
+"""What a chapter shows: figures, sliders, tables, source code and exercise checks."""
+
+from helpers.show.chapter import Chapter, start
+from helpers.show.exercises import check
+from helpers.show.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, new_figure, show
+from helpers.show.sliders import explore
+from helpers.show.text import say, show_source, show_table
+
+__all__ = [
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "ORANGE",
+    "PINK",
+    "RED",
+    "Chapter",
+    "check",
+    "explore",
+    "new_figure",
+    "say",
+    "show",
+    "show_source",
+    "show_table",
+    "start",
+]

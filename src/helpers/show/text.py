@@ -1,0 +1,38 @@
+"""Prose, tables and source code that come from running code, and so cannot fall out of date."""
+
+import html
+import inspect
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from IPython.display import HTML, Markdown, display
+
+
+def say(text: str) -> None:
+    """Display Markdown. Pass an f-string, and the figures in the prose are the measured ones."""
+    display(Markdown(inspect.cleandoc(text)))
+
+
+def show_source(*definitions: Callable[..., Any]) -> None:
+    """Print functions or classes from the package: the very code that the chapter runs."""
+    for definition in definitions:
+        source = textwrap.dedent(inspect.getsource(definition))
+        path = definition.__module__.replace(".", "/")
+        display(Markdown(f"```python\n# {path}.py\n{source}```"))
+
+
+def show_table(header: Sequence[object], rows: Iterable[Sequence[object]], caption: str) -> None:
+    """Display a table, which scrolls sideways on a narrow screen. Cells are text, never markup."""
+
+    def line(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    table = f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
+    display(
+        HTML(
+            f'<p class="fl-caption"><em>{html.escape(caption)}</em></p>'
+            f'<div class="fl-table" style="overflow-x:auto" tabindex="0">{table}</div>'
+        )
+    )

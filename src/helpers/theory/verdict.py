@@ -1,0 +1,55 @@
+"""Whether "this fails with probability at most delta" survives a simulation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from scipy.stats import beta
+
+from helpers.errors import require
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`failures` in `trials` independent trials, against a promised `delta`."""
+
+    failures: int
+    trials: int
+    delta: float
+
+    def __post_init__(self) -> None:
+        valid = self.trials > 0 and 0 <= self.failures <= self.trials
+        require(valid, f"There cannot be {self.failures} failures in {self.trials} trials.")
+
+    @property
+    def rate(self) -> float:
+        """The share of trials that failed."""
+        return self.failures / self.trials
+
+    def limits(self, risk: float = 1e-3) -> tuple[float, float]:
+        """Clopper-Pearson limits on the failure probability. Each errs with probability `risk`."""
+        k, n = self.failures, self.trials
+        low = beta.ppf(risk, k, n - k + 1) if k > 0 else 0.0
+        high = beta.isf(risk, k + 1, n - k) if k < n else 1.0
+        return float(low), float(high)
+
+    @property
+    def outcome(self) -> Literal["holds", "violated", "undecided"]:
+        """Decided only when both limits lie on one side of delta."""
+        low, high = self.limits()
+        return "holds" if high <= self.delta else "violated" if low > self.delta else "undecided"
+
+    def agrees_with(self, exact: float) -> bool:
+        """Whether the simulation is compatible with an exact failure probability.
+
+        Chapters assert this many times and on any seed, so a false alarm must be very rare.
+        """
+        low, high = self.limits(risk=1e-6)
+        return low <= exact <= high
+
+
+def smallest_size(failure: Callable[[int], float], delta: float, limit: int = 100_000) -> int:
+    """m*: the first sample size whose failure probability is at most delta."""
+    found = next((m for m in range(limit + 1) if failure(m) <= delta), -1)
+    require(found >= 0, f"No sample size up to {limit} brings the failure probability to {delta}.")
+    return found

@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import settings
+
+from helpers.data import Examples, Splits, datasets
+from helpers.files import home
+from tests.support import save_tiny_bert
+
+settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def own_home(tmp_path, monkeypatch):
+    """An empty FEWLABELS_HOME, so that a test neither sees nor touches the user's files."""
+    monkeypatch.setenv("FEWLABELS_HOME", str(tmp_path / "home"))
+    return home()
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return save_tiny_bert(tmp_path_factory.mktemp("tiny-bert"))
+
+
+@pytest.fixture(scope="session")
+def tiny_bert_without_dropout(tmp_path_factory):
+    return save_tiny_bert(tmp_path_factory.mktemp("steady-bert"), dropout=0.0)
+
+
+@pytest.fixture(scope="session")
+def toy():
+    """The label says whether "good" or "bad" occurs, among varying filler."""
+    words = ["bad", "good"]
+    texts = [(f"{'film ' * (i % 3)}{words[i % 2]} {'abcde'[i % 5]}",) for i in range(80)]
+    examples = Examples(tuple(texts), tuple(i % 2 for i in range(80)), 2)
+    return Splits(*(examples.take(r) for r in (range(48), range(48, 64), range(64, 80))))
+
+
+@pytest.fixture
+def toy_dataset(toy, monkeypatch):
+    monkeypatch.setitem(datasets.DATASETS, "toy", lambda seed: toy)
+    return "toy"

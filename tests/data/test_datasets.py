@@ -1,0 +1,73 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers.data import Examples, datasets, load
+from helpers.data.examples import assign_folds
+from helpers.errors import DataError, DataUnreachableError, SettingError
+from tests.support import real_data
+
+
+def test_marks_quotes_and_control_characters_survive():
+    content = '\ufeff1\tHe said "no\r\n0\t“curly” \x85 text\n'.encode()
+    assert datasets.tab_separated(content) == [["1", 'He said "no'], ["0", "“curly” \x85 text"]]
+
+
+def test_a_wrong_count_is_an_error():
+    with pytest.raises(DataError, match=r"should have \(1, 1\).*\(1, 0\)"):
+        datasets.counted("toy", [(("a",), "0")], (1, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [("mrpc", (3668, 408, 1725)), ("sst5", (7689, 855, 1101)), ("cfimdb", (1536, 171, 245))],
+)
+def test_real_splits(name, sizes):
+    splits = real_data(name)
+    assert (len(splits.train), len(splits.validation), len(splits.test)) == sizes
+    assert not set(splits.train.texts) & set(splits.validation.texts)
+
+
+def test_ten_seeds_test_each_amazon_sentence_once_and_leak_none():
+    tested = Counter()
+    for seed in range(10):
+        splits = real_data("amazon", seed)
+        parts = [set(part.texts) for part in (splits.train, splits.validation, splits.test)]
+        assert sum(map(len, parts)) == len(set.union(*parts))
+        tested.update(splits.test.texts)
+    assert tested == Counter(splits.train.texts + splits.validation.texts + splits.test.texts)
+
+
+@given(st.lists(st.tuples(st.text("aAb ", max_size=3), st.integers(0, 1)), min_size=1))
+def test_copies_of_a_text_share_a_fold(rows):
+    examples = Examples(tuple((t,) for t, _ in rows), tuple(label for _, label in rows), 2)
+    folds = zip((" ".join(t.lower().split()) for t, _ in rows), assign_folds(examples), strict=True)
+    assert max(Counter(text for text, _ in set(folds)).values()) == 1
+
+
+def test_samples_are_nested_and_keep_their_labels(toy):
+    small, large = toy.train.sample(10, seed=3), toy.train.sample(30, seed=3)
+    assert small.texts == large.texts[:10] != toy.train.sample(10, seed=4).texts
+    assert large.labels == tuple(int("good" in text) for (text,) in large.texts)
+    shuffled = large.with_shuffled_labels(0)
+    assert shuffled.labels != large.labels
+    assert (shuffled.texts, shuffled.class_counts()) == (large.texts, large.class_counts())
+    with pytest.raises(SettingError, match="Cannot draw 49 examples from 48"):
+        toy.train.sample(49, seed=0)
+
+
+@pytest.mark.parametrize("name", ["mrpc", "sst5"])
+def test_the_sample_stands_in_only_when_allowed(name, monkeypatch):
+    def unreachable(file):
+        raise DataUnreachableError("offline")
+
+    monkeypatch.setattr(datasets, "fetch", unreachable)
+    monkeypatch.delenv("FEWLABELS_REQUIRE_DATA", raising=False)
+    assert load(name, allow_sample=True).built_in
+    with pytest.raises(DataUnreachableError):
+        load(name)
+    monkeypatch.setenv("FEWLABELS_REQUIRE_DATA", "1")
+    with pytest.raises(DataUnreachableError):
+        load(name, allow_sample=True)

@@ -1,0 +1,96 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from helpers.data.download import RemoteFile, fetch
+from helpers.errors import DataError, DataUnreachableError
+
+CONTENT = b"a sentence\t1\n" * 100
+REPLIES = {  # status, body, promised length
+    "/good": (200, CONTENT, len(CONTENT)),
+    "/forbidden": (403, b"no", 2),
+    "/cut": (200, CONTENT[:100], len(CONTENT)),
+    "/short": (200, CONTENT[:100], 100),
+    "/empty": (200, b"", 0),
+    "/page": (200, b"<!DOCTYPE html>", 15),
+}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        if self.path == "/hang-up":
+            return
+        status, body, length = REPLIES[self.path]
+        self.send_response(status)
+        self.send_header("Content-Length", str(length))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(own_home, monkeypatch):
+    monkeypatch.delenv("FEWLABELS_DATA", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked = []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def remote(server, *paths):
+    urls = tuple(f"http://127.0.0.1:{server.server_port}{path}" for path in paths)
+    return RemoteFile("toy/a.txt", hashlib.sha256(CONTENT).hexdigest(), urls)
+
+
+def test_the_second_source_is_tried_and_the_file_is_fetched_once(server):
+    file = remote(server, "/forbidden", "/good")
+    assert fetch(file) == fetch(file) == CONTENT
+    assert server.asked == ["/forbidden", "/good"]
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("/forbidden", "HTTP 403"),
+        ("/cut", "cut short"),
+        ("/short", "100 bytes came, with the wrong checksum"),
+        ("/empty", "0 bytes"),
+        ("/page", "web page"),
+        ("/hang-up", "no connection"),
+    ],
+)
+def test_a_bad_download_is_never_cached_and_the_remedy_works(server, own_home, path, cause):
+    by_hand = own_home / "data" / "toy" / "a.txt"
+    with pytest.raises(DataUnreachableError, match=cause) as caught:
+        fetch(remote(server, path))
+    assert f"save it as {by_hand}" in str(caught.value)
+    assert not (own_home / "data").exists()
+    by_hand.parent.mkdir(parents=True)
+    by_hand.write_bytes(CONTENT)
+    assert fetch(remote(server, path)) == CONTENT
+
+
+def test_a_damaged_cache_is_replaced(server, own_home):
+    fetch(remote(server, "/good"))
+    (cached := own_home / "data" / "toy" / "a.txt").write_bytes(b"damaged")
+    assert fetch(remote(server, "/good")) == cached.read_bytes() == CONTENT
+
+
+def test_a_mirror_is_verified_too(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("FEWLABELS_DATA", str(tmp_path / "mirror"))
+    with pytest.raises(DataError, match="is no folder"):
+        fetch(remote(server, "/good"))
+    (mirrored := tmp_path / "mirror" / "toy" / "a.txt").parent.mkdir(parents=True)
+    mirrored.write_bytes(CONTENT)
+    assert fetch(remote(server, "/good")) == CONTENT
+    mirrored.write_bytes(CONTENT[1:])
+    with pytest.raises(DataError, match="wrong checksum"):
+        fetch(remote(server, "/good"))
+    assert server.asked == []

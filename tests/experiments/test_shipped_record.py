@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from helpers.experiments import status
+from helpers.experiments.plans import PENALTY, PLANS, TIERS
+from helpers.experiments.record import SHIPPED
+from helpers.experiments.result import read_result
+from helpers.experiments.tables import Table
+from helpers.methods import make_method
+from helpers.models.batch import tokenize
+from helpers.models.names import ENCODERS
+from helpers.models.pretrained import Pretrained
+from tests.support import real_data
+
+PLANNED = {run for plan in PLANS.values() for tier in TIERS for run in plan.runs(tier)}
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return {path: read_result(path) for path in SHIPPED.iterdir()}
+
+
+def test_every_shipped_file_opens_and_belongs_to_a_plan(shipped):
+    assert 0 < sum(path.stat().st_size for path in shipped) < 15e6
+    for path, result in shipped.items():
+        assert result.run in PLANNED
+        assert path.stem == result.run.key
+        assert result.model_revision == (ENCODERS[result.run.model][1] if result.run.model else "")
+
+
+@pytest.mark.parametrize("name", status.HELD_OUT)
+def test_the_record_and_the_time_estimate_describe_todays_data(name, shipped):
+    splits = real_data(name)
+    checksums = {r.data_checksum for r in shipped.values() if r.run.dataset == name}
+    assert checksums == {splits.checksum()}
+    assert status.HELD_OUT[name] == (len(splits.validation), len(splits.test))
+    texts = tokenize(Pretrained.find("small").tokenizer(), splits.train.sample(500, 0).texts)
+    mean_length = np.mean([len(ids) for ids in texts.token_ids])
+    assert status.TOKENS_PER_TEXT[name] == pytest.approx(mean_length, rel=0.1)
+
+
+def test_every_planned_run_has_valid_settings():
+    for run in PLANNED:
+        method = make_method(run.method, run.model, **run.settings)
+        assert getattr(method, "from_scratch", False) == run.method.startswith("scratch")
+
+
+def test_the_penalty_weights_are_the_sweeps_choice():
+    table = Table.of("mrpc", "small")
+    assert {m: table.best_variant(m).run.settings["penalty"] for m in PENALTY} == PENALTY

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import accuracy_score, f1_score
+
+from helpers.errors import SettingError
+from helpers.experiments.result import Outcomes
+from helpers.experiments.statistics import estimate, score, within_band
+
+
+def right_where(correct):
+    return Outcomes((1,) * len(correct), tuple(map(int, correct)), 0.0)
+
+
+def right_on_first(count, of=1000):
+    return right_where(np.arange(of) < count)
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=1))
+def test_scores_match_scikit_learn(rows):
+    labels, predictions = zip(*rows, strict=True)
+    outcomes = Outcomes(labels, predictions, 0.0)
+    assert score(outcomes) == pytest.approx(accuracy_score(labels, predictions))
+    assert score(outcomes, "f1") == pytest.approx(f1_score(labels, predictions, zero_division=0))
+
+
+def test_one_seed_gives_the_binomial_interval():
+    found = estimate([right_on_first(800)])
+    assert found.high - found.value == pytest.approx(1.96 * (0.16 / 1000) ** 0.5, rel=0.05)
+
+
+def test_pairing_resolves_a_gap_that_separate_intervals_cannot():
+    better, worse = [right_on_first(810)], [right_on_first(800)]
+    assert estimate(better).low < estimate(worse).value
+    assert (estimate(better, worse).finding, estimate(worse, better).finding) == ("above", "below")
+    assert estimate(better, better).finding == "not measurably different from"
+
+
+def test_seeds_that_disagree_widen_the_interval():
+    found = estimate([right_on_first(n) for n in (760, 810, 860)], [right_on_first(800)])
+    assert found.value == pytest.approx(0.01)
+    assert found.high - found.value == pytest.approx(4.303 * 0.05 / 3**0.5, rel=0.05)
+
+
+def test_intervals_cover_the_truth():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(100):
+        difficulty = rng.random(100)
+        seeds = [right_where(difficulty < rng.normal(0.7, 0.05)) for _ in range(3)]
+        found = estimate(seeds)
+        covered += found.low < 0.7 < found.high
+    assert covered >= 90
+
+
+def test_different_examples_cannot_be_paired():
+    with pytest.raises(SettingError, match="same examples"):
+        estimate([right_on_first(5, of=10)], [right_on_first(5, of=11)])
+
+
+def test_the_band_admits_another_seed_but_not_a_failed_run():
+    assert within_band(right_on_first(820), right_on_first(840))
+    assert not within_band(right_on_first(665), right_on_first(840))

@@ -1,0 +1,127 @@
+import gc
+import weakref
+
+import numpy as np
+import pytest
+import torch
+
+from helpers.errors import SettingError
+from helpers.methods import METHODS, finetune, frozen, make_method
+from helpers.methods.objectives import NormPenalty, classification_loss
+from helpers.models.batch import tokenize
+from helpers.models.encoder import Classifier
+from helpers.models.hardware import Hardware
+from helpers.models.pretrained import Pretrained
+
+TRAINED = {"rate": 1e-2, "epochs": 4, "batch_size": 8}
+
+# (method, recipe version): the probability of class 1 for the first two test texts, and for a
+# trained encoder its last training loss. If a line fails, the mathematics changed: raise the
+# method's version in METHODS, and pin the new figures under the new version.
+PINNED = {
+    ("constant", 1): [0.466667, 0.466667],
+    ("frozen", 1): [0.093713, 0.882946],
+    ("finetune", 1): [0.464482, 0.466319, 0.706236],
+    ("scratch", 1): [0.495221, 0.495312, 0.695179],
+    ("scratch-l1", 1): [0.496573, 0.496605, 0.698867],
+    ("scratch-l2", 1): [0.494348, 0.49447, 0.696222],
+}
+
+
+def settings_for(name):
+    if name in ("constant", "frozen"):
+        return {}
+    return TRAINED | ({"penalty": 0.01} if name.startswith("scratch-") else {})
+
+
+def fit(name, model, toy, **changes):
+    method = make_method(name, model, hardware=Hardware(), **settings_for(name) | changes)
+    return method.fit(toy.train, toy.validation)
+
+
+def trajectory(name, model, toy, monkeypatch):
+    """In float64, with no dropout, and with random weights that no torch version can change."""
+    rng = np.random.RandomState(0)
+
+    def normal_(weight, std):
+        weight.data.copy_(torch.from_numpy(rng.normal(0, std, weight.shape)))
+
+    def encoder(source, load=Pretrained.encoder):
+        loaded = load(source).double()
+        monkeypatch.setattr(torch.nn.init, "normal_", normal_)
+        return loaded
+
+    monkeypatch.setattr(Pretrained, "encoder", encoder)
+    monkeypatch.setattr(finetune, "Classifier", lambda *a: Classifier(*a, 0.0).double())
+    method = make_method(name, model, hardware=Hardware(), **settings_for(name))
+    method.fit(toy.train.take(range(15)), toy.validation)
+    last_loss = method.curve_.train_loss[-1:] if hasattr(method, "curve_") else []
+    return [*method.predict_proba(toy.test.texts[:2])[:, 1], *last_loss]
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_the_recipe_has_not_changed_without_its_version(
+    name, tiny_bert_without_dropout, toy, monkeypatch
+):
+    found = trajectory(name, tiny_bert_without_dropout, toy, monkeypatch)
+    assert found == pytest.approx(PINNED[name, METHODS[name]], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["frozen", "finetune", "scratch"])
+def test_it_learns(name, tiny_bert, toy):
+    method = fit(name, tiny_bert, toy)
+    assert method.predict(toy.test.texts).tolist() == list(toy.test.labels)
+    assert method.predict_proba(toy.test.texts).sum(axis=1) == pytest.approx(1)
+
+
+def test_a_run_depends_on_its_seed_and_nothing_before_it(tiny_bert, toy):
+    state = torch.get_rng_state()
+    first, other, again = (fit("scratch", tiny_bert, toy, seed=s, epochs=1) for s in (0, 1, 0))
+    assert first.curve_ == again.curve_ != other.curve_
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_the_model_goes_when_the_method_does(tiny_bert, toy):
+    model = weakref.ref(fit("finetune", tiny_bert, toy, epochs=1).classifier_)
+    gc.collect()
+    assert model() is None
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_the_penalty_is_the_mean_norm(p, tiny_bert, toy):
+    source = Pretrained.find(tiny_bert)
+    model = Classifier(source.encoder(), 2).eval()
+    batch = tokenize(source.tokenizer(), toy.test.texts, toy.test.labels).batch()
+    norm = (model.encoder.summarize(batch).abs() ** p).sum(dim=1) ** (1 / p)
+    expected = classification_loss(model, batch) + 0.3 * norm.mean()
+    torch.testing.assert_close(NormPenalty(p, 0.3)(model, batch), expected)
+
+
+def test_embeddings_are_computed_once_unless_the_cache_is_damaged(
+    tiny_bert, toy, own_home, monkeypatch
+):
+    def embed():
+        return frozen.Embedder(tiny_bert, 128, Hardware(), own_home / "cache")(toy.test.texts)
+
+    first = embed()
+    with monkeypatch.context() as patch:
+        patch.delattr(frozen, "infer")
+        assert np.array_equal(embed(), first)
+    (path,) = (own_home / "cache").iterdir()
+    path.write_bytes(path.read_bytes()[:100])
+    assert np.array_equal(embed(), first)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("finetuned", {}, "Unknown method 'finetuned'"),
+        ("finetune", {"lr": 1}, "Unknown setting 'lr'. Choose from: rate"),
+        ("frozen", {"rate": 1}, "takes only max_length"),
+        ("scratch-l1", {}, "needs a weight"),
+        ("scratch-l1", {"penalty": -1}, "cannot be -1"),
+    ],
+)
+def test_bad_settings_are_named(name, settings, message):
+    with pytest.raises(SettingError, match=message):
+        make_method(name, **settings)

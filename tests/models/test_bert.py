@@ -1,0 +1,113 @@
+import pytest
+import torch
+from transformers import AutoModelForSequenceClassification, DistilBertConfig, DistilBertModel
+
+from helpers.errors import ModelError, SettingError
+from helpers.models import bert, pretrained
+from helpers.models.attention import attend_all_at_once
+from helpers.models.batch import Tokenized, tokenize
+from helpers.models.dropout import dropout
+from helpers.models.encoder import Classifier, reset_weights
+from helpers.models.hardware import seeded
+from helpers.models.pretrained import Pretrained, their_name
+
+TEXTS = {
+    "pairs": [("A good film.", "It was not bad at all, on the whole."), ("Bad.", "Very bad.")],
+    "a batch of one": [("A good film.",)],
+    "empty and 512 tokens": [("",), ("good film " * 400,)],
+}
+
+
+@pytest.fixture(scope="module", params=["small", pytest.param("bert-base", marks=pytest.mark.slow)])
+def models(request):
+    source = Pretrained.find(request.param)
+    theirs = source.load(AutoModelForSequenceClassification, num_labels=3)
+    ours = Classifier(source.encoder(), 3).eval()
+    ours.head.load_state_dict(theirs.classifier.state_dict())
+    return source.tokenizer(), ours, theirs
+
+
+def assert_same_logits_and_gradients(ours, theirs, batch, inputs):
+    ours.zero_grad(), theirs.zero_grad()
+    logits, expected = ours(batch), theirs(**inputs, labels=batch.labels)
+    torch.testing.assert_close(logits, expected.logits, atol=1e-4, rtol=0)
+    torch.nn.functional.cross_entropy(logits, batch.labels).backward()
+    expected.loss.backward()
+    largest = max(weight.grad.abs().max() for weight in ours.encoder.parameters())
+    for name, weight in ours.encoder.named_parameters():
+        gradient = theirs.bert.get_parameter(their_name(name)).grad
+        # Absolute and relative: where all gradients are tiny, 1e-4 alone would pass anything.
+        assert (weight.grad - gradient).abs().max() < 1e-4 * min(1, largest), name
+
+
+@pytest.mark.parametrize("case", TEXTS)
+def test_real_weights_match_transformers(models, case):
+    tokenizer, ours, theirs = models
+    texts = TEXTS[case]
+    batch = tokenize(tokenizer, texts, range(len(texts))).batch()
+    columns = map(list, zip(*texts, strict=True))
+    inputs = tokenizer(*columns, padding=True, truncation=True, max_length=512, return_tensors="pt")
+    assert (max(batch.lengths) == 512) == ("512" in case)
+    assert_same_logits_and_gradients(ours, theirs, batch, inputs)
+
+
+def test_one_token_matches_transformers(models):
+    _, ours, theirs = models
+    batch = Tokenized([[101], [2204]], [[0], [0]], [1, 2]).batch()
+    assert_same_logits_and_gradients(ours, theirs, batch, {"input_ids": batch.token_ids[:, None]})
+
+
+def test_the_form_of_attention_that_gpus_use_matches_transformers(models, monkeypatch):
+    monkeypatch.setattr(bert, "packed_attention", attend_all_at_once)
+    test_real_weights_match_transformers(models, "pairs")
+
+
+def test_another_architecture_ignores_padding_too(tiny_bert, tmp_path):
+    tokenizer = Pretrained.find(tiny_bert).tokenizer()
+    config = DistilBertConfig(
+        vocab_size=len(tokenizer), dim=16, n_heads=2, n_layers=1, hidden_dim=8
+    )
+    DistilBertModel(config).save_pretrained(tmp_path)
+    encoder, texts = Pretrained.find(str(tmp_path)).encoder(), tokenize(tokenizer, TEXTS["pairs"])
+    for pool in (encoder.summarize, encoder.mean_pooled):
+        torch.testing.assert_close(pool(texts.batch())[1:], pool(texts.batch([1])))
+
+
+def test_resetting_leaves_nothing_of_pre_training(tiny_bert):
+    encoder = Pretrained.find(tiny_bert).encoder()
+    with seeded(0):
+        reset_weights(encoder)
+    for name, weight in encoder.named_parameters():
+        if weight.ndim == 2:
+            assert 0.01 < weight.std() < 0.03, name
+        else:
+            assert (weight == name.endswith("norm.weight")).all(), name
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_dropout_is_unbiased_and_independent(rate):
+    with seeded(0):
+        out = dropout(torch.ones(250_001, 4), rate)  # the four columns share one 64-bit draw
+    assert (out == 0).float().mean(dim=0).tolist() == pytest.approx([rate] * 4, abs=0.004)
+    assert out.max() == pytest.approx(1 / (1 - rate), rel=1e-4)
+    torch.testing.assert_close(out.T.corrcoef(), torch.eye(4), atol=0.01, rtol=0)
+
+
+def test_bad_texts_are_explained(tiny_bert):
+    source = Pretrained.find(tiny_bert)
+    for texts in (["ab"], [("a",), ("a", "b")]):
+        with pytest.raises(SettingError, match="all be single"):
+            tokenize(source.tokenizer(), texts)
+    with pytest.raises(SettingError, match="at most 512 tokens"):
+        source.encoder()(tokenize(source.tokenizer(), [("a " * 600,)], max_length=600).batch())
+
+
+def test_a_model_that_cannot_be_loaded_is_explained(tmp_path, monkeypatch):
+    def offline(*arguments):
+        raise ConnectionError("no route\nand a second line")
+
+    with pytest.raises(ModelError, match="save_pretrained"):
+        Pretrained.find(str(tmp_path)).encoder()
+    monkeypatch.setattr(pretrained, "hf_hub_download", offline)
+    with pytest.raises(ModelError, match=r"'smal'\. Use 'small'.*network.*no route\)$"):
+        Pretrained.find("smal")

@@ -1,0 +1,66 @@
+"""Small things that several test files need."""
+
+import os
+import string
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from helpers.data import load
+from helpers.errors import DataUnreachableError
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def save_tiny_bert(folder, tokenizer=None, dropout=0.1, layers=2, width=16):
+    """A random BERT in a folder. Its default tokeniser spells words out, and needs no download."""
+    import numpy as np
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder.mkdir(parents=True, exist_ok=True)
+    if tokenizer is None:
+        letters = [*string.ascii_lowercase, *(f"##{c}" for c in string.ascii_lowercase)]
+        words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "bad", "film", *letters]
+        (folder / "vocab.txt").write_text("\n".join(words), encoding="utf-8")
+        tokenizer = BertTokenizer.from_pretrained(folder)
+    config = BertConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=width,
+        num_hidden_layers=layers,
+        num_attention_heads=4,
+        intermediate_size=2 * width,
+        hidden_dropout_prob=dropout,
+        attention_probs_dropout_prob=dropout,
+    )
+    model, rng = BertModel(config), np.random.RandomState(0)  # a stream that never changes
+    with torch.no_grad():
+        for name, weight in sorted(model.named_parameters()):
+            centre = 1.0 if name.endswith("LayerNorm.weight") else 0.0
+            weight.copy_(torch.from_numpy(rng.normal(centre, 0.2, weight.shape)))
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+def real_data(name, seed=0):
+    """The real data set. Out of reach, the test is skipped, unless data is required."""
+    try:
+        return load(name, seed)
+    except DataUnreachableError:
+        if os.environ.get("FEWLABELS_REQUIRE_DATA") == "1":
+            raise
+        pytest.skip(f"{name} cannot be reached; set FEWLABELS_DATA to a mirror")
+
+
+def python(*arguments, cwd=ROOT, executable=sys.executable, **environment):
+    """Run Python in a process of its own."""
+    return subprocess.run(
+        [executable, *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, **{name: str(value) for name, value in environment.items()}},
+        capture_output=True,
+        text=True,
+    )

@@ -1,0 +1,84 @@
+import csv
+import io
+import json
+import sys
+
+import pytest
+
+from helpers import cli
+from helpers.experiments import plans
+from helpers.experiments.run import Run
+
+
+@pytest.fixture
+def fewlabels(own_home, monkeypatch, capsys):
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["fewlabels", *arguments])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def toy_plan(toy_dataset, tiny_bert, monkeypatch):
+    runs = [Run("toy", "constant", "", 48), Run("toy", "finetune", tiny_bert, 48)]
+    plan = plans.Plan(("accuracy",), lambda tier: iter(runs if tier == "small" else []))
+    monkeypatch.setitem(plans.PLANS, "toy", plan)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["run", "mrcp"], "Unknown plan 'mrcp'. Choose from: mrpc, sentiment"),
+        (["results", "mrcp", "--csv"], "Unknown plan 'mrcp'"),
+        (["run", "mrpc", "--tier", "huge"], "Unknown tier 'huge'. Choose from: small, base, paper"),
+        (["run", "mrpc", "--budget", "-1"], "--budget is in minutes"),
+        (["run", "mrpc", "--budget", "soon"], "Invalid value for '--budget'"),
+        (["run"], "--help"),
+        (["statsu"], "No such command"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_2(fewlabels, arguments, expected):
+    code, out, err = fewlabels(*arguments)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert expected in err
+
+
+def test_status_prices_exactly_what_is_left(fewlabels):
+    code, out, _ = fewlabels("status", "--json")
+    entries = json.loads(out)
+    assert (code, len(entries)) == (0, len(plans.PLANS) * len(plans.TIERS))
+    for entry in entries:
+        left = entry["missing"] + entry["stale"]
+        assert entry["done"] + left == len(plans.PLANS[entry["plan"]].runs(entry["tier"]))
+        assert (entry["estimated_seconds"] > 0) == (left > 0)
+
+
+def test_results_as_csv(fewlabels):
+    _, out, _ = fewlabels("results", "mrpc", "--csv")
+    header = "plan,tier,dataset,method,variant,model,train_size,seed,split,metric,value"
+    assert out.splitlines()[0] == header
+    rows = [r for r in csv.DictReader(io.StringIO(out)) if r["method"] == "constant"]
+    found = {(r["metric"], round(float(r["value"]), 4)) for r in rows if r["split"] == "test"}
+    assert found == {("accuracy", 0.6649), ("f1", 0.7987)}
+
+
+def test_own_runs_appear_in_the_results_and_are_not_repeated(fewlabels, toy_plan):
+    code, out, err = fewlabels("run", "toy")
+    assert code == 0
+    assert out.startswith("2 finished now, 0 left")
+    assert "[2/2] toy: finetune" in err
+    assert fewlabels("run", "toy")[1].startswith("0 finished now, 0 left")
+    assert "finetune" in fewlabels("results", "toy")[1]
+
+
+def test_a_damaged_result_is_named(fewlabels, own_home):
+    path = own_home / "results" / f"{plans.mrpc_run('frozen', 'small', 200).key}.json"
+    path.parent.mkdir(parents=True)
+    path.write_text('{"format": 1, "ru', encoding="utf-8")
+    for command in (["status"], ["results"], ["run", "mrpc"]):
+        code, _, err = fewlabels(*command)
+        assert code == 2
+        assert f"{path} is damaged" in err

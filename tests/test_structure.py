@@ -1,0 +1,54 @@
+"""Rules about the package as a whole."""
+
+import ast
+import tomllib
+
+from packaging.requirements import Requirement
+
+from tests.support import ROOT, python
+
+PACKAGE = ROOT / "src" / "helpers"
+SHARED_BY_ALL = ["__init__", "errors", "files", "progress"]
+LAYERS = ["theory", "data", "models", "training", "methods", "experiments", "show", "cli"]
+LOWEST_FIRST = SHARED_BY_ALL + LAYERS
+
+
+def imports(path):
+    """(module, name) for every import in a file, those inside functions included."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, "") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            yield from ((node.module, alias.name) for alias in node.names)
+
+
+def test_imports_point_down():
+    for path in PACKAGE.rglob("*.py"):
+        own = LOWEST_FIRST.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+        for module, name in imports(path):
+            if module.split(".")[0] == "helpers":
+                layer = f"{module}.{name}".split(".")[1]
+                assert LOWEST_FIRST.index(layer) <= own, f"{path} imports {module}"
+
+
+def test_only_stable_names_come_from_transformers():
+    used = {
+        name
+        for path in PACKAGE.rglob("*.py")
+        for module, name in imports(path)
+        if module.startswith("transformers")
+    }
+    assert used == {"AutoModel", "AutoTokenizer", "logging"}
+
+
+def test_theory_and_the_record_do_not_wait_for_torch():
+    modules = "helpers.theory.decoys, helpers.show, helpers.experiments.tables, helpers.cli"
+    done = python("-c", f"import sys, {modules}; print('torch' in sys.modules)")
+    assert done.stdout.strip() == "False", done.stderr
+
+
+def test_dependencies_have_lower_bounds_only():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    for line in project["dependencies"]:
+        assert [s.operator for s in Requirement(line).specifier] == [">="], line
