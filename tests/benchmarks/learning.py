@@ -14,7 +14,6 @@ from transformers import AutoModelForSequenceClassification, Trainer, TrainingAr
 from helpers.data import load
 from helpers.methods import make_method
 from helpers.methods.base import cross_entropy
-from helpers.models.hardware import best_hardware
 from helpers.models.pretrained import Pretrained
 
 RATE, EPOCHS, BATCH_SIZE, SEEDS = 1e-4, 3, 32, 5
@@ -81,11 +80,11 @@ def measure():
             accuracy[fit.__name__].append(float(correct.mean()))
             loss[fit.__name__].append(cross_entropy(probabilities, splits.test.labels))
     interval = stats.ttest_rel(accuracy["ours"], accuracy["stock"]).confidence_interval()
-    return {
-        "precision": best_hardware().precision,
+    figures = {
         "accuracy": accuracy,
         "loss": loss,
         "difference": float(np.mean(accuracy["ours"]) - np.mean(accuracy["stock"])),
         "low": float(interval.low),
         "high": float(interval.high),
     }
+    return {"learning": figures}

@@ -7,6 +7,7 @@ would ask other questions. Every interval here counts both.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,12 @@ def _weighted(outcomes: Outcomes, metric: str, weights: NDArray[np.float64]) -> 
     true, answered = labels == 1, predictions == 1
     total = weights @ true + weights @ answered
     return np.asarray(2 * (weights @ (true & answered)) / np.maximum(total, 1))
+
+
+@lru_cache(maxsize=2)
+def _resamples(n: int) -> NDArray[np.float64]:
+    """(RESAMPLES, n): how often each example is drawn, in n draws with replacement."""
+    return np.random.RandomState(0).multinomial(n, np.full(n, 1 / n), RESAMPLES).astype(float)
 
 
 def score(outcomes: Outcomes, metric: str = "accuracy") -> float:
@@ -68,7 +75,7 @@ def estimate(
     same = all(outcomes.labels == seeds[0].labels for outcomes in (*seeds, *minus))
     require(same, "A paired interval needs the same examples throughout.")
     n = len(seeds[0].labels)
-    weights = np.random.RandomState(0).multinomial(n, np.full(n, 1 / n), RESAMPLES).astype(float)
+    weights = _resamples(n)
 
     value, resampled, parts = 0.0, np.zeros(RESAMPLES), []
     sides = [(sign, side) for sign, side in ((1, seeds), (-1, minus)) if side]

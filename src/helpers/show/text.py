@@ -19,7 +19,7 @@ def show_source(*definitions: Callable[..., Any]) -> None:
     for definition in definitions:
         source = textwrap.dedent(inspect.getsource(definition))
         path = definition.__module__.replace(".", "/")
-        display(Markdown(f"```python\n# {path}.py\n{source}```"))
+        display(Markdown(f"```python\n# {path}.py: {definition.__qualname__}\n{source}```"))
 
 
 def show_table(header: Sequence[object], rows: Iterable[Sequence[object]], caption: str) -> None:

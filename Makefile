@@ -1,0 +1,52 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+export CHAPTERS
+# The chapters' kernel is whichever `python` comes first.
+export PATH := $(abspath $(BIN)):$(PATH)
+
+.PHONY: book test test-slow check bench record setup clean
+
+book: $(READY)
+	@$(BIN)/python -m book._tools.execute
+	@$(BIN)/jupyter-book build . --quiet --warningiserror --keep-going >/dev/null
+	@echo "Open _build/html/index.html"
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q --ignore tests/site
+
+test: check
+	$(MAKE) book CHAPTERS=
+	$(BIN)/pytest -q tests/site
+
+test-slow: $(READY)
+	$(MAKE) book CHAPTERS=
+	$(BIN)/pytest -v -m slow
+
+bench: $(READY)
+	$(BIN)/python -m tests.benchmarks $(BENCH)
+
+record: $(READY)
+	$(BIN)/python -m book._tools.record
+
+setup: $(READY)
+
+clean:
+	rm -rf _build
+
+# torch goes first, so that nothing else picks a build of it. On Linux, PyPI's build brings
+# gigabytes of CUDA; without an NVIDIA GPU, spend a few seconds looking for the CPU build.
+TORCH := $(shell grep '^torch==' requirements.txt)
+PIP := $(BIN)/python -m pip install --quiet
+$(READY): requirements.txt pyproject.toml
+	@echo "Setting up $(VENV)"
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	nvidia-smi >/dev/null 2>&1 || $(PIP) --no-deps --retries 0 --timeout 5 \
+		--index-url https://download.pytorch.org/whl/cpu $(TORCH) 2>/dev/null || true
+	$(PIP) $(TORCH)
+	$(PIP) -r requirements.txt -e .
+	touch $@

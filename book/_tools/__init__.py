@@ -1,0 +1,1 @@
+"""What builds the site. None of this is installed with the package."""

@@ -1,0 +1,115 @@
+"""Execute the chapters under papermill, each only if it, the package or the record has changed.
+
+python -m book._tools.execute        CHAPTERS="02 09" limits it to those
+"""
+
+import hashlib
+import json
+import os
+import re
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from traitlets.config import Config
+
+import helpers
+from helpers.data import load
+from helpers.errors import DataUnreachableError, FewLabelsError, require_known
+
+ROOT = Path(__file__).resolve().parents[2]
+EXECUTED = ROOT / "_build" / "executed"
+PACKAGE = Path(helpers.__file__).parent
+LIBRARIES = ("torch", "transformers", "numpy", "scipy", "scikit-learn", "matplotlib")
+CELL_TIMEOUT_SECONDS = 900  # far beyond any cell's need: it only turns a hang into a failure
+
+
+def chapters() -> dict[str, Path]:
+    """Every notebook, by its two-digit number."""
+    return {path.name[:2]: path for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
+
+
+def package_fingerprint() -> str:
+    """Changes with any file of the package, the record included."""
+    digest = hashlib.sha256()
+    for path in sorted(PACKAGE.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.relative_to(PACKAGE).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+def fingerprint(path: Path) -> str:
+    """Everything that a chapter's outputs depend on. Its prose is not among that."""
+    cells = nbformat.read(path, 4).cells
+    code = [(cell.id, cell.source) for cell in cells if cell.cell_type == "code"]
+    inputs = [code, package_fingerprint(), [version(name) for name in LIBRARIES]]
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+
+def executed(path: Path) -> Any | None:
+    """The chapter's last successful execution, unless something has changed since."""
+    if not (EXECUTED / path.name).exists():
+        return None
+    notebook = nbformat.read(EXECUTED / path.name, 4)
+    return notebook if notebook.metadata.get("fingerprint") == fingerprint(path) else None
+
+
+def stand_in_is_obsolete(notebook: Any) -> bool:
+    """Whether it ran on the built-in sample, and real data is now at hand or required."""
+    for name in re.findall(r'data-built-in=\\"(\w+)', json.dumps(notebook)):
+        try:
+            if not load(name, allow_sample=True).built_in:
+                return True
+        except DataUnreachableError:
+            return True
+    return False
+
+
+def execute(path: Path) -> bool:
+    """Bring one chapter up to date. Returns whether it had to run."""
+    previous = executed(path)
+    if previous is not None and not stand_in_is_obsolete(previous):
+        return False
+    EXECUTED.mkdir(parents=True, exist_ok=True)
+    stamp = fingerprint(path)
+    notebook = papermill.execute_notebook(
+        path,
+        EXECUTED / path.name,
+        parameters={"scale": "quick"},
+        progress_bar=False,
+        request_save_on_cell_execute=False,
+        execution_timeout=CELL_TIMEOUT_SECONDS,
+        # A socket file, where there are such, and not an unencrypted port.
+        config=Config(KernelManager={"transport": "ipc" if os.name == "posix" else "tcp"}),
+    )
+    notebook.metadata["fingerprint"] = stamp  # only a run that passed is ever stamped
+    nbformat.write(notebook, EXECUTED / path.name)
+    return True
+
+
+def execute_chosen(quiet: bool = False) -> None:
+    """Execute all chapters, or those that `CHAPTERS` names, with a line of progress for each."""
+    known = chapters()
+    numbers = [word.zfill(2) for word in os.environ.get("CHAPTERS", "").split()] or list(known)
+    for number in numbers:
+        require_known("chapter", number, known)
+    for count, number in enumerate(numbers, start=1):
+        if not quiet:
+            print(f"[{count}/{len(numbers)}] {known[number].name} ... ", end="", flush=True)
+        started = time.monotonic()
+        ran = execute(known[number])
+        if not quiet:
+            print(f"{time.monotonic() - started:.0f} s" if ran else "unchanged", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        execute_chosen()
+    except papermill.PapermillExecutionError as error:
+        sys.exit(f"failed{error}\nThe notebook, up to the failure, is in {EXECUTED}")
+    except FewLabelsError as error:
+        sys.exit(str(error))

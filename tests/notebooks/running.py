@@ -1,0 +1,30 @@
+"""Reading and running chapters, for the tests beside this file."""
+
+import re
+
+import nbformat
+
+from book._tools.execute import chapters
+
+
+def read(number):
+    return nbformat.read(chapters()[number], 4)
+
+
+def cells(notebook, tag):
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+
+
+def with_solutions(notebook):
+    """Answer each exercise with the code of its folded solution."""
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    solutions = re.findall(r"Solution</b></summary>\s+```python\n(.*?)```", prose, re.DOTALL)
+    for cell, solution in zip(cells(notebook, "exercise"), solutions, strict=True):
+        cell.source = solution
+    return notebook
+
+
+def printed(notebook):
+    """All the text that an executed notebook put out."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return "\n".join(o.get("text") or o.get("data", {}).get("text/markdown", "") for o in outputs)

@@ -1,0 +1,83 @@
+"""A chapter alone in an empty folder, with the package versions that Colab has."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from book._tools import downloads
+from book._tools.execute import chapters
+from tests.notebooks.running import cells, printed, read
+from tests.support import ROOT, python
+
+pytestmark = pytest.mark.slow
+
+# A front end's request lets the kernel ask for input, and papermill's does not. This makes the
+# chapter take the front end's path, and remembers the widgets that it displays.
+AS_IF_LIVE = """
+import helpers.show.sliders as sliders
+sliders.in_live_notebook, boxes = lambda: True, []
+sliders.display = lambda box, display=sliders.display: (boxes.append(box), display(box))
+"""
+MOVE_EVERY_SLIDER = """
+import ipywidgets
+for box in boxes:
+    *controls, picture = box.children
+    for control in controls:
+        pictures = set()
+        for index in (0, len(control.options) - 1):
+            control.set_state({"index": index})  # the message that a browser sends
+            pictures.add(picture.value)
+        assert len(pictures) == 2
+print(len(boxes), "figure responded under ipywidgets", ipywidgets.__version__)
+"""
+
+
+def succeed(*arguments, **options):
+    done = python(*arguments, **options)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def colab():
+    """Python with Colab's packages and without ours. Kept between runs, since it is large."""
+    folder = ROOT / "_build" / "colab"
+    if not folder.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    executable = folder / "bin" / "python"
+    pins = ROOT / "tests" / "notebooks" / "colab-requirements.txt"
+    lines = pins.read_text(encoding="utf-8").splitlines()
+    torch = os.environ.get("COLAB_TORCH") or next(s for s in lines if s.startswith("# torch=="))[2:]
+    for packages in ([torch], ["-r", pins]):
+        succeed("-m", "pip", "install", "--quiet", *packages, executable=executable)
+    return executable
+
+
+@pytest.mark.parametrize("number", chapters())
+def test_with_colabs_versions_it_installs_upgrades_nothing_and_responds(number, colab, tmp_path):
+    def installed():
+        return set(succeed("-m", "pip", "list", "--format=freeze", executable=colab).split())
+
+    succeed("-m", "pip", "uninstall", "--yes", "fewlabels", executable=colab)
+    before, notebook = installed(), read(number)
+    after_setup = notebook.cells.index(cells(notebook, "setup")[0]) + 1
+    notebook.cells.insert(after_setup, nbformat.v4.new_code_cell(AS_IF_LIVE))
+    notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_SLIDER))
+    nbformat.write(notebook, tmp_path / "in.ipynb")
+    command = ["-m", "papermill", "in.ipynb", "out.ipynb", "-p", "scale", "quick"]
+    options = {"cwd": tmp_path, "executable": colab, "PATH": f"{colab.parent}:{os.defpath}"}
+
+    if number == "02":  # with no source, it asks for the wheel; given the wheel, it goes on
+        assert "Set SOURCE, or put fewlabels-*.whl" in python(*command, **options).stderr
+        shutil.copy(downloads.wheel(), tmp_path)
+    else:
+        command += ["-p", "SOURCE", downloads.wheel()]
+    succeed(*command, **options)
+
+    output = printed(nbformat.read(tmp_path / "out.ipynb", 4))
+    assert "1 figure responded under ipywidgets 7.7.1" in output
+    assert {line.split("==")[0] for line in installed() ^ before} == {"fewlabels"}

@@ -1,0 +1,112 @@
+"""The chapters under conditions that the site's build does not try."""
+
+import re
+import shutil
+import subprocess
+
+import nbformat
+import papermill
+import pytest
+
+from book._tools.execute import EXECUTED, chapters
+from helpers.models.pretrained import Pretrained
+from tests.notebooks.running import cells, printed, read, with_solutions
+from tests.support import ROOT, python, real_data, save_tiny_bert
+
+pytestmark = pytest.mark.slow
+
+# what is broken: the chapter that must notice, the file, the code, its replacement, and the
+# assertion that must fail
+BREAKAGES = {
+    "a term left out of the bound": (
+        "02",
+        "theory/bounds.py",
+        "elimination_size(pruned * predictors,",
+        "elimination_size(predictors,",
+        'verdict.outcome == "holds"',
+    ),
+    "a dropped attention mask": (
+        "08",
+        "models/attention.py",
+        "if mask is not None:",
+        "if False:",
+        "with_mask < 1e-4",
+    ),
+    "attention across packed texts": (
+        "08",
+        "models/attention.py",
+        "batch.mask[:, None, None, :]",
+        "None",
+        "attend(*packed",
+    ),
+    "a rate of zero": (
+        "08",
+        "training/loop.py",
+        'group["lr"] = step.rate',
+        'group["lr"] = 0.0',
+        "curve.train_loss[-20:]",
+    ),
+    "shuffled labels": (
+        "09",
+        "methods/finetune.py",
+        "train.texts, train.labels,",
+        "train.texts, train.with_shuffled_labels(0).labels,",
+        "the loss fell",
+    ),
+}
+
+
+def run(notebook, folder, **parameters):
+    nbformat.write(notebook, folder / "in.ipynb")
+    return papermill.execute_notebook(
+        folder / "in.ipynb", folder / "out.ipynb", parameters, progress_bar=False
+    )
+
+
+@pytest.mark.parametrize("breakage", BREAKAGES)
+def test_a_broken_method_turns_its_chapter_red_with_every_cache_warm(breakage, tmp_path):
+    number, file, right, wrong, assertion = BREAKAGES[breakage]
+    for folder in ("src/helpers", "book", "notebooks", EXECUTED.relative_to(ROOT)):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+
+    def build():
+        environment = {"PYTHONPATH": tmp_path / "src", "CHAPTERS": number}
+        return python("-m", "book._tools.execute", cwd=tmp_path, **environment)
+
+    assert "unchanged" in build().stdout, "run `make book` first"
+    path = tmp_path / "src" / "helpers" / file
+    source = path.read_text(encoding="utf-8")
+    assert source.count(right) == 1
+    path.write_text(source.replace(right, wrong), encoding="utf-8")
+    failed = build()
+    assert failed.returncode == 1
+    assert "AssertionError" in failed.stderr
+    plain = re.sub(r"\x1b\[[\d;]*m", "", failed.stderr)
+    assert assertion in re.search(r"^-+> .*", plain, re.MULTILINE)[0]
+
+
+@pytest.mark.parametrize("number", chapters())
+def test_the_documented_recipe_passes_on_another_seed_with_every_solution(number, tmp_path):
+    real_data("mrpc")
+    page = (ROOT / "book" / "how-to-run.md").read_text(encoding="utf-8")
+    (command,) = re.findall(r"^FEWLABELS_REQUIRE_DATA=1 papermill .*$", page, re.MULTILINE)
+    notebook = with_solutions(read(number))
+    nbformat.write(notebook, tmp_path / "09_mrpc.ipynb")  # the name that the recipe uses
+    subprocess.run(f'{command} -y "seeds: [7]"', shell=True, cwd=tmp_path, check=True)
+    output = printed(nbformat.read(tmp_path / "out.ipynb", 4))
+    assert "seeds [7]" in output
+    assert output.count("**Correct.**") == len(cells(notebook, "check"))
+
+
+@pytest.mark.parametrize(
+    ("number", "last_run"),
+    [("02", "10,000 games"), ("08", "cfimdb: finetune"), ("09", "3668 labels, seed 0: accuracy")],
+)
+def test_the_full_scale_executes_on_a_tiny_bert(number, last_run, tmp_path):
+    parameters = {"scale": "full"}
+    if number != "02":
+        real_data("mrpc")
+        tokenizer = Pretrained.find("small").tokenizer()
+        model = save_tiny_bert(tmp_path / "tiny", tokenizer, width=8)
+        parameters |= {"model": model, "max_steps": 2}
+    assert last_run in printed(run(read(number), tmp_path, **parameters))

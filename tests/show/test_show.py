@@ -1,0 +1,80 @@
+import json
+import re
+
+import pytest
+
+from helpers.errors import SettingError
+from helpers.show import check, exercises, new_figure, show, show_source, show_table, start, text
+from helpers.show.sliders import Sliders
+
+
+def line(slope=2, style="-"):
+    """A straight line."""
+    figure, axes = new_figure(height=1)
+    axes.plot([0, 1], [0, slope], style)
+    return figure
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    outputs = []
+    monkeypatch.setattr(text, "display", lambda output: outputs.append(output.data))
+    return outputs
+
+
+def test_a_page_holds_a_different_frame_for_every_position():
+    page = Sliders(line, {"slope": [1, 2], "style": ["-", ":"]}).as_html()
+    frames = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
+    assert list(frames) == ["0,0", "0,1", "1,0", "1,1"]
+    assert len(set(frames.values())) == 4
+    assert f'src="{frames["1,0"]}" alt="A straight line."' in page  # the function's defaults
+
+
+def test_a_widget_redraws():
+    slider, picture = Sliders(line, {"slope": [1, 2]}).as_widget().children
+    before = picture.value
+    slider.index = 0
+    assert picture.value != before
+    slider.index = 1
+    assert picture.value == before
+
+
+def test_a_figure_without_alt_text_is_refused():
+    with pytest.raises(SettingError, match="docstring"):
+        Sliders(lambda slope: line(slope), {"slope": [1, 2]})
+    with pytest.raises(SettingError, match="alt text"):
+        show(line(), " ")
+
+
+def test_table_cells_stay_text(shown):
+    show_table(["<b>"], [["<script>x</script>"]], "a & b")
+    assert "<script>" not in shown[0]
+    assert "<th>&lt;b&gt;</th>" in shown[0]
+
+
+def test_source_comes_from_the_package(shown):
+    show_source(exercises.check)
+    assert shown[0].startswith("```python\n# helpers/show/exercises.py: check\ndef check(")
+
+
+def test_an_exercise_passes_unanswered_and_fails_when_wrong(shown):
+    for answer in (None, 0):
+        check(answer, lambda a: a == 0, "Think.")
+    assert shown == ["*Not answered yet.*", "**Correct.**"]
+    with pytest.raises(AssertionError, match=r"Not quite\. Think\."):
+        check(1, lambda a: a == 0, "Think.")
+
+
+@pytest.mark.parametrize(("gpu", "model"), [(True, "bert-base"), (False, "small")])
+def test_auto_is_full_on_a_gpu(gpu, model, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: gpu)
+    monkeypatch.setattr("torch.cuda.get_device_capability", lambda: (7, 5))
+    chapter = start("auto", 2, "auto")
+    assert (chapter.full, chapter.model, chapter.seeds) == (gpu, model, (0, 1))
+    assert start("quick", [7], "auto").hardware.precision == "fp32"
+
+
+@pytest.mark.parametrize(("scale", "seeds"), [("fast", 1), ("quick", 0), ("quick", "0,1")])
+def test_bad_parameters_are_named(scale, seeds):
+    with pytest.raises(SettingError, match=r"scale|seeds"):
+        start(scale, seeds)

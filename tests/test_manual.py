@@ -1,0 +1,19 @@
+import re
+
+from tests.support import ROOT
+
+
+def test_the_api_pages_examples_run(capsys):
+    page = (ROOT / "book" / "reference" / "api.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, {})
+    predicted, compared, verdict = capsys.readouterr().out.splitlines()
+    assert predicted.startswith("[1]")
+    assert compared.startswith("Estimate(value=0.")
+    assert verdict == "violated"
+
+
+def test_the_readmes_links_lead_to_files():
+    links = re.findall(r"\]\(([^)]+)\)", (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert links
+    assert [link for link in links if not (ROOT / link).exists()] == []
