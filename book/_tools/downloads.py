@@ -26,16 +26,36 @@ def source() -> str:
     return os.environ.get("FEWLABELS_SOURCE", "")
 
 
-def links(name: str) -> str:
+def repository() -> tuple[str, str] | None:
+    """OWNER/REPOSITORY and the commit, if the source is on GitHub."""
+    pattern = r"git\+https://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:@(.+))?"
+    found = re.fullmatch(pattern, source())
+    return (found[1], found[2] or "HEAD") if found else None
+
+
+def colab_folder(name: str) -> str:
+    """The address under which Colab opens the published notebooks of the repository `name`."""
+    return f"https://colab.research.google.com/github/{name}/blob/{PAGES_BRANCH}/notebooks/"
+
+
+def links(notebook: str) -> str:
     """The row of links under a chapter's title."""
     items = [
-        f'<a href="{name}" download>Download the notebook</a>',
+        f'<a href="{notebook}" download>Download the notebook</a>',
         f'<a href="../{WHEEL}" download>Download the package (wheel)</a>',
     ]
-    if found := re.match(r"git\+https://github\.com/([\w.-]+/[\w.-]+?)(\.git)?(@|$)", source()):
-        path = f"github/{found[1]}/blob/{PAGES_BRANCH}/notebooks/{name}"
-        items.insert(0, f'<a href="https://colab.research.google.com/{path}">Open in Colab</a>')
+    if found := repository():
+        items.insert(0, f'<a href="{colab_folder(found[0])}{notebook}">Open in Colab</a>')
     return f'<p class="fl-links">{" ".join(items)}</p>'
+
+
+def with_absolute_links(markdown: str) -> str:
+    """In Colab a notebook is alone, so its relative links would lead nowhere."""
+    if not (found := repository()):
+        return markdown
+    name, commit = found
+    markdown = markdown.replace("](../book/", f"](https://github.com/{name}/blob/{commit}/book/")
+    return re.sub(r"\]\((\w+\.ipynb)\)", rf"]({colab_folder(name)}\1)", markdown)
 
 
 def write_notebooks(site: Path) -> None:
@@ -43,6 +63,8 @@ def write_notebooks(site: Path) -> None:
     for path in chapters().values():
         notebook = nbformat.read(path, 4)
         for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = with_absolute_links(cell.source)
             if "parameters" in cell.metadata.get("tags", []):
                 cell.source = cell.source.replace('SOURCE = ""', f"SOURCE = {json.dumps(source())}")
         nbformat.write(notebook, site / "notebooks" / path.name)

@@ -15,6 +15,7 @@ from typing import Any
 
 import nbformat
 import papermill
+from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 import helpers
@@ -58,9 +59,14 @@ def executed(path: Path) -> Any | None:
     return notebook if notebook.metadata.get("fingerprint") == fingerprint(path) else None
 
 
+def stand_ins(notebook: Any) -> list[str]:
+    """The data sets that the built-in sample stood in for, as the banners name them."""
+    return re.findall(r'data-built-in=\\"(\w+)', json.dumps(notebook))
+
+
 def stand_in_is_obsolete(notebook: Any) -> bool:
     """Whether it ran on the built-in sample, and real data is now at hand or required."""
-    for name in re.findall(r'data-built-in=\\"(\w+)', json.dumps(notebook)):
+    for name in stand_ins(notebook):
         try:
             if not load(name, allow_sample=True).built_in:
                 return True
@@ -103,7 +109,9 @@ def execute_chosen(quiet: bool = False) -> None:
         started = time.monotonic()
         ran = execute(known[number])
         if not quiet:
-            print(f"{time.monotonic() - started:.0f} s" if ran else "unchanged", flush=True)
+            outcome = f"{time.monotonic() - started:.0f} s" if ran else "unchanged"
+            note = " (on stand-in data; see its page)" if stand_ins(executed(known[number])) else ""
+            print(outcome + note, flush=True)
 
 
 if __name__ == "__main__":
@@ -111,5 +119,7 @@ if __name__ == "__main__":
         execute_chosen()
     except papermill.PapermillExecutionError as error:
         sys.exit(f"failed{error}\nThe notebook, up to the failure, is in {EXECUTED}")
+    except DeadKernelError:
+        sys.exit("failed: its process died, most likely for lack of memory. It needs about 3 GB.")
     except FewLabelsError as error:
         sys.exit(str(error))

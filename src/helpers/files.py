@@ -37,28 +37,35 @@ def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
+def partial_path(path: Path) -> Path:
+    """Where `path` is written until it is complete.
+
+    A fixed name, and not a random one: the next attempt then overwrites whatever a killed process
+    left, which for a checkpoint can be gigabytes.
+    """
+    return path.with_name(path.name + ".partial")
+
+
 @contextmanager
 def write_atomically(path: Path) -> Iterator[BinaryIO]:
     """Yield a file that takes the name `path` only once it is complete and on disk."""
-    # A fixed name under a lock, and not a random one: the next attempt then overwrites
-    # whatever a killed process left, which for a checkpoint can be gigabytes.
-    partial = path.with_name(path.name + ".partial")
-    with explain_write_errors(path):
+    partial = partial_path(path)
+    with lock(path.name), explain_write_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with lock(path.name):
-            try:
-                with partial.open("wb") as file:
-                    yield file
-                    file.flush()
-                    os.fsync(file.fileno())
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+        try:
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def lock(name: str) -> FileLock:
     """A lock shared between processes, which the operating system frees if its holder dies."""
-    folder = home() / "locks"
-    with explain_write_errors(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    return FileLock(folder / f"{name}.lock")
+    path = home() / "locks" / f"{name}.lock"
+    with explain_write_errors(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    return FileLock(path)

@@ -46,5 +46,5 @@ def test_every_planned_run_has_valid_settings():
 
 
 def test_the_penalty_weights_are_the_sweeps_choice():
-    table = Table.of("mrpc", "small")
+    table = Table.of("mrpc", "small", or_stale=True)
     assert {m: table.best_variant(m).run.settings["penalty"] for m in PENALTY} == PENALTY

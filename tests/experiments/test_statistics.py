@@ -58,6 +58,11 @@ def test_different_examples_cannot_be_paired():
         estimate([right_on_first(5, of=10)], [right_on_first(5, of=11)])
 
 
+def test_a_missing_rival_is_an_error_and_not_a_score_of_zero():
+    with pytest.raises(SettingError, match="no outcomes"):
+        estimate([right_on_first(800)], minus=[])
+
+
 def test_the_band_admits_another_seed_but_not_a_failed_run():
     assert within_band(right_on_first(820), right_on_first(840))
     assert not within_band(right_on_first(665), right_on_first(840))

@@ -51,6 +51,8 @@ def test_one_setting_stamps_the_notebooks_and_aims_the_colab_links(tmp_path, mon
     downloads.write_notebooks(tmp_path)
     stamped = nbformat.read(tmp_path / "notebooks" / name, 4)
     assert f'SOURCE = "{source}"' in cells(stamped, "parameters")[0].source
+    prose = "".join(cell.source for cell in stamped.cells if cell.cell_type == "markdown")
+    assert set(re.findall(r"\]\((.{8})", prose)) == {"https://"}
 
 
 def test_code_and_the_record_change_the_fingerprint_but_prose_does_not(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from helpers.errors import SettingError
+from helpers.methods import METHODS
 from helpers.show import check, exercises, new_figure, show, show_source, show_table, start, text
 from helpers.show.sliders import Sliders
 
@@ -71,7 +72,15 @@ def test_auto_is_full_on_a_gpu(gpu, model, monkeypatch):
     monkeypatch.setattr("torch.cuda.get_device_capability", lambda: (7, 5))
     chapter = start("auto", 2, "auto")
     assert (chapter.full, chapter.model, chapter.seeds) == (gpu, model, (0, 1))
-    assert start("quick", [7], "auto").hardware.precision == "fp32"
+    assert (chapter.short_run_model, chapter.hardware.precision) == ("small", "fp32")
+
+
+def test_a_chapter_still_shows_stale_results_and_says_so(monkeypatch):
+    banners = []
+    monkeypatch.setattr("helpers.show.chapter.display", banners.append)
+    monkeypatch.setitem(METHODS, "constant", 99)
+    assert start("quick", 1).recorded("sentiment", "small").select("constant")
+    assert "are stale" in banners[0].data
 
 
 @pytest.mark.parametrize(("scale", "seeds"), [("fast", 1), ("quick", 0), ("quick", "0,1")])

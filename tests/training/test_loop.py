@@ -93,6 +93,17 @@ def test_a_loss_that_is_not_finite_fails(tiny_bert, toy):
         trained(tiny_bert, toy, loop)
 
 
+def test_a_gradient_that_always_overflows_fails(tiny_bert, toy):
+    def finite_loss_with_infinite_gradient(model, batch):
+        return (model.head.bias - model.head.bias.detach()).sqrt().sum()
+
+    model, examples = fresh(tiny_bert, toy)
+    settings = TrainingSettings(min_steps=30)
+    loop = Loop(finite_loss_with_infinite_gradient, settings, Hardware("cpu", "fp16"))
+    with pytest.raises(DivergedError, match="keeps overflowing"):
+        loop.train(model.float(), examples, lambda: (0, 0))
+
+
 def test_stopping_after_every_step_changes_nothing(tiny_bert, toy, own_home):
     model, examples = fresh(tiny_bert, toy)
     expected = LOOP.train(model, examples, lambda: (0, 0))  # a tie, so the first epoch is kept

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from helpers.data import sources
 from helpers.data.download import RemoteFile, fetch
@@ -101,8 +102,8 @@ def load(name: str, seed: int = 0, *, allow_sample: bool = False) -> Splits:
     require_known("data set", name, DATASETS)
     try:
         return DATASETS[name](seed)
-    except DataUnreachableError:
+    except DataUnreachableError as error:
         required = os.environ.get("FEWLABELS_REQUIRE_DATA", "") not in ("", "0")
         if required or not allow_sample or name not in SAMPLES:
             raise
-        return SAMPLES[name]()
+        return replace(SAMPLES[name](), unreachable=str(error))

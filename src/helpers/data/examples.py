@@ -74,7 +74,12 @@ class Splits:
     train: Examples
     validation: Examples
     test: Examples
-    built_in: bool = False  # the model-written sample stands in for the real data
+    unreachable: str = ""  # why the real data could not be had, if these are its stand-in
+
+    @property
+    def built_in(self) -> bool:
+        """Whether this is the model-written sample and not the real data."""
+        return bool(self.unreachable)
 
     def checksum(self) -> str:
         """SHA-256 of every text and label in order, so a change of parser or split shows too."""

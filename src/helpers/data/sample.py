@@ -51,7 +51,7 @@ _TIMES = ("on Monday", "last spring", "in October", "after the storm", "two year
 def _split(rows: list[tuple[Text, int]], classes: int) -> Splits:
     examples = Examples(tuple(t for t, _ in rows), tuple(label for _, label in rows), classes)
     train, validation, test = hold_out(examples, 0, 1)
-    return Splits(train, validation, test, built_in=True)
+    return Splits(train, validation, test)
 
 
 def _reviews() -> Splits:

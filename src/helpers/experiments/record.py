@@ -37,9 +37,10 @@ class Record:
         """The run's result under today's recipe, if there is one."""
         return next((r for r in self._stored(run) if r.recipe == METHODS[run.method]), None)
 
-    def results(self, runs: Iterable[Run]) -> list[Result]:
-        """The results of those runs that have one."""
-        return [result for run in runs if (result := self.get(run))]
+    def results(self, runs: Iterable[Run], or_stale: bool = False) -> list[Result]:
+        """The results of those runs that have one. With `or_stale`, an older recipe's will do."""
+        found = (self.get(r) or (or_stale and next(iter(self._stored(r)), None)) for r in runs)
+        return [result for result in found if result]
 
     def state(self, run: Run) -> Literal["done", "stale", "missing"]:
         """A run is stale if its only results come from another version of the recipe."""

@@ -61,7 +61,7 @@ class Estimate:
 
 def estimate(
     seeds: Sequence[Outcomes],
-    minus: Sequence[Outcomes] = (),
+    minus: Sequence[Outcomes] | None = None,
     metric: str = "accuracy",
     confidence: float = 0.95,
 ) -> Estimate:
@@ -71,14 +71,14 @@ def estimate(
     for every model. Each side adds s^2 / n over its n seeds, and since n is tiny, the interval
     uses Student's t with the Welch-Satterthwaite degrees of freedom.
     """
-    require(len(seeds) > 0, "There are no outcomes to estimate a score from.")
-    same = all(outcomes.labels == seeds[0].labels for outcomes in (*seeds, *minus))
+    sides = [(1, seeds)] if minus is None else [(1, seeds), (-1, minus)]
+    require(all(side for _, side in sides), "There are no outcomes: is that run recorded?")
+    same = all(outcomes.labels == seeds[0].labels for _, side in sides for outcomes in side)
     require(same, "A paired interval needs the same examples throughout.")
     n = len(seeds[0].labels)
     weights = _resamples(n)
 
     value, resampled, parts = 0.0, np.zeros(RESAMPLES), []
-    sides = [(sign, side) for sign, side in ((1, seeds), (-1, minus)) if side]
     for sign, side in sides:
         scores = [score(outcomes, metric) for outcomes in side]
         value += sign * float(np.mean(scores))

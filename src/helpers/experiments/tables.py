@@ -41,10 +41,10 @@ class Table:
     metrics: tuple[str, ...]
 
     @staticmethod
-    def of(plan: str, tier: str, record: Record | None = None) -> "Table":
+    def of(plan: str, tier: str, record: Record | None = None, or_stale: bool = False) -> "Table":
         """From the shipped record, unless another is given."""
         record, found = record or Record.as_shipped(), get_plan(plan)
-        return Table(record.results(found.runs(tier)), found.metrics)
+        return Table(record.results(found.runs(tier), or_stale), found.metrics)
 
     def select(self, method: str, *, variant: str | None = "", **where: Any) -> list[Result]:
         """A method's results, narrowed by any field of `Run`. `variant=None` admits them all."""

@@ -77,12 +77,16 @@ def explain_out_of_memory() -> Iterator[None]:
     """Turn an allocator's failure into a message with a remedy."""
     try:
         yield
-    except (MemoryError, RuntimeError) as error:
-        # Only CUDA has an exception class for this; the CPU and MPS raise a plain RuntimeError.
-        signs = ("out of memory", "can't allocate memory", "not enough memory", "bad_alloc")
-        if isinstance(error, RuntimeError) and not any(sign in str(error) for sign in signs):
+    except (MemoryError, RuntimeError, OSError) as error:
+        if not is_out_of_memory(error):
             raise
         raise ResourceError(
-            "Out of memory. Close other programs, use the small encoder, or lower "
-            "micro_batch_size (which leaves the gradient as it is) or max_length."
+            "Out of memory. Close other programs, or use the small encoder (--tier small). From "
+            "Python, you can also lower micro_batch_size, which leaves the gradient as it is."
         ) from error
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Only CUDA has an exception class for this; the CPU and MPS raise a plain RuntimeError."""
+    signs = ("out of memory", "allocate memory", "not enough memory", "bad_alloc")
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)

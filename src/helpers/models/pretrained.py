@@ -16,7 +16,7 @@ from helpers.errors import ModelError, ResourceError
 from helpers.files import is_disk_full
 from helpers.models.bert import Bert, BertShape
 from helpers.models.encoder import Encoder, OtherEncoder
-from helpers.models.hardware import seeded
+from helpers.models.hardware import is_out_of_memory, seeded
 from helpers.models.names import ENCODERS
 
 THEIR_NAMES = {
@@ -119,9 +119,9 @@ def _loading(name: str) -> Iterator[None]:
     logs.disable_progress_bar()
     try:
         yield
-    except MemoryError:
-        raise
     except Exception as error:  # the hub's clients raise classes that differ between versions
+        if is_out_of_memory(error):
+            raise
         if any(isinstance(e, OSError) and is_disk_full(e) for e in (error, error.__cause__)):
             raise ResourceError(
                 f"No space for the model {name!r} in {constants.HF_HUB_CACHE}. "

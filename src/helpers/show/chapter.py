@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from IPython.display import HTML, display
 
 from helpers.data import Splits, load
 from helpers.errors import require, require_known
+from helpers.experiments.tables import Table
 from helpers.show.figures import use_style
 
 if TYPE_CHECKING:
@@ -17,27 +19,36 @@ if TYPE_CHECKING:
 
 SAMPLE_BANNER = """<div class="admonition warning" data-built-in="{name}">
 <p class="admonition-title"><b>This run uses stand-in data</b></p>
-<p>The data set <code>{name}</code> could not be reached, so the live cells use a small built-in
-sample, which is model-written and model-labelled. Their scores say nothing about the real task.
-Recorded tables are unaffected. For the real data, connect to the network or set
-<code>FEWLABELS_DATA</code> to a mirror, and run the chapter again.</p></div>"""
+<p>The live cells use a small built-in sample, which is model-written and model-labelled, in place
+of <code>{name}</code>. Their scores say nothing about the real task. Recorded tables are
+unaffected.</p><p style="overflow-wrap:anywhere">{reason}</p></div>"""
+
+STALE_BANNER = """<div class="admonition warning">
+<p class="admonition-title"><b>Some recorded results are stale</b></p>
+<p>In plan <code>{plan}</code>, tier <code>{tier}</code>, {count} come from an earlier version of
+their method.</p></div>"""
 
 
 @dataclass(frozen=True)
 class Chapter:
-    """How this execution of a chapter runs."""
+    """How this execution of a chapter runs.
+
+    A chapter's short runs carry its assertions. So that these mean the same on every machine,
+    they use fp32 at either scale, and the small encoder unless the reader names another.
+    """
 
     full: bool
     seeds: tuple[int, ...]
     model: str
+    short_run_model: str
     max_steps: int | None
 
     @property
     def hardware(self) -> Hardware:
-        """The quick scale stays in fp32, so that its checks mean the same on every machine."""
+        """For the short runs."""
         from helpers.models.hardware import best_hardware  # theory chapters never import torch
 
-        return best_hardware(None if self.full else "fp32")
+        return best_hardware("fp32")
 
     @property
     def trains_fully(self) -> bool:
@@ -48,12 +59,19 @@ class Chapter:
         """The real data or, at the quick scale and under a banner, a stand-in."""
         splits = load(name, allow_sample=not self.full)
         if splits.built_in:
-            display(HTML(SAMPLE_BANNER.format(name=name)))
+            display(HTML(SAMPLE_BANNER.format(name=name, reason=html.escape(splits.unreachable))))
         return splits
+
+    def recorded(self, plan: str, tier: str) -> Table:
+        """The shipped results. Stale ones still show, under a banner, until they are rerun."""
+        table = Table.of(plan, tier, or_stale=True)
+        if count := len(table.results) - len(Table.of(plan, tier).results):
+            display(HTML(STALE_BANNER.format(plan=plan, tier=tier, count=count)))
+        return table
 
 
 def start(
-    scale: str, seeds: int | Sequence[int], model: str | None = None, max_steps: int | None = None
+    scale: str, seeds: int | Sequence[int], model: str = "", max_steps: int | None = None
 ) -> Chapter:
     """Check the parameters, set the plot style, and say how the chapter will run.
 
@@ -67,14 +85,14 @@ def start(
         import torch
 
         scale = "full" if torch.cuda.is_available() else "quick"
-    if model == "auto":
-        model = "bert-base" if scale == "full" else "small"
+    short_run_model = "small" if model == "auto" else model
+    model = "bert-base" if (model, scale) == ("auto", "full") else short_run_model
 
     use_style()
-    chapter = Chapter(scale == "full", tuple(listed), model or "", max_steps)
+    chapter = Chapter(scale == "full", tuple(listed), model, short_run_model, max_steps)
     summary = f"scale {scale}, seeds {list(listed)}"
     if model:
-        summary += f", encoder {model}, {chapter.hardware.device} in {chapter.hardware.precision}"
+        summary += f", encoder {model}, device {chapter.hardware.device}"
     if not chapter.trains_fully:
         summary += f"\nSmoke test: {max_steps} steps a run, so the live scores mean nothing."
     print(summary)

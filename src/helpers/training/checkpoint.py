@@ -1,7 +1,6 @@
 """Save a run from time to time, so that an interruption costs minutes and changes nothing."""
 
 import math
-import pickle
 import time
 import zipfile
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import torch
 
 from helpers.errors import RecordError
-from helpers.files import write_atomically
+from helpers.files import partial_path, write_atomically
 from helpers.training.state import TrainingState
 
 WORK_PER_SAVE = 50  # train at least this many times as long as the last save took
@@ -32,17 +31,11 @@ class Checkpoint:
         """Continue an interrupted run, if there is one."""
         if not self.path.exists():
             return
-        try:
-            with zipfile.ZipFile(self.path) as archive:  # torch writes checksums, but reads none
-                if archive.testzip() is not None:
-                    raise zipfile.BadZipFile
-            saved = torch.load(self.path, map_location="cpu", weights_only=True)
-            state.load_state_dict(saved["state"])
-            self.earlier_seconds, self.earlier_cpu_seconds = saved["spent"]
-        except (zipfile.BadZipFile, LookupError, RuntimeError, pickle.UnpicklingError) as error:
-            raise RecordError(
-                f"The checkpoint {self.path} is damaged. Delete it to start this run afresh."
-            ) from error
+        if not _is_intact(self.path):
+            raise RecordError(f"The checkpoint {self.path} is damaged. Delete it to start afresh.")
+        saved = torch.load(self.path, map_location="cpu", weights_only=True)
+        state.load_state_dict(saved["state"])
+        self.earlier_seconds, self.earlier_cpu_seconds = saved["spent"]
 
     def save_if_due(self, state: TrainingState) -> None:
         """Called after each step. Past the deadline it saves and raises `OutOfTime`."""
@@ -66,3 +59,13 @@ class Checkpoint:
     def delete(self) -> None:
         """Call this once the result is safe."""
         self.path.unlink(missing_ok=True)
+        partial_path(self.path).unlink(missing_ok=True)  # left by a kill in the middle of a save
+
+
+def _is_intact(path: Path) -> bool:
+    """torch writes a zip archive with checksums, but does not check them when it loads."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, OSError, EOFError):
+        return False

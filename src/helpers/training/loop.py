@@ -74,10 +74,7 @@ class Loop:
                 loss = self.objective(model, batch) * len(batch) / len(step.rows)
             torch.autograd.backward(scaler.scale(loss))
             total += loss.item()
-        if not math.isfinite(total):
-            raise DivergedError(
-                f"The loss became {total} at step {state.steps_done + 1}. Lower the rate."
-            )
+        require_finite(total, scaler, state.steps_done + 1)
         scaler.unscale_(optimizer)
         nn.utils.clip_grad_norm_(model.parameters(), self.settings.clip)
         for group in optimizer.param_groups:
@@ -86,3 +83,13 @@ class Loop:
         scaler.update()
         optimizer.zero_grad()
         return total
+
+
+def require_finite(loss: float, scaler: torch.GradScaler, step: int) -> None:
+    """Fail a run that has diverged, so that it can never be mistaken for a score."""
+    if not math.isfinite(loss):
+        raise DivergedError(f"The loss became {loss} at step {step}. Lower the rate.")
+    # In fp16, a step whose gradient overflows is skipped and the scale is halved. A few such
+    # steps are normal; a scale below 1 means that the gradient overflows whatever the scale.
+    if scaler.get_scale() < 1:
+        raise DivergedError(f"The gradient keeps overflowing fp16, up to step {step}. Use fp32.")

@@ -60,5 +60,6 @@ class TrainingState:
         """Continue from what `state_dict` returned."""
         self.model.load_state_dict(saved["model"])
         self.optimizer.load_state_dict(saved["optimizer"])
-        self.scaler.load_state_dict(saved["scaler"])
+        if saved["scaler"]:  # empty unless the run began in fp16
+            self.scaler.load_state_dict(saved["scaler"])
         self.curve, self.best_weights = Curve(**saved["curve"]), saved["best_weights"]
