@@ -34,7 +34,7 @@ from helpers.training.loop import Loop
 from helpers.training.schedule import Step, TrainingSettings
 from tests.benchmarks.learning import trainer_rows
 
-MODEL, BATCH_SIZE, BATCHES_PER_ROUND, ROUNDS = "bert-base", 32, 3, 3
+MODEL, BATCH_SIZE, BATCHES_PER_ROUND, ROUNDS = "bert-base", 32, 2, 3
 
 
 def now():
