@@ -24,12 +24,13 @@ test: check
 	$(BIN)/pytest -q tests/site
 
 test-slow: $(READY)
+	$(PIP) ray==2.61.0
 	$(MAKE) book CHAPTERS=
 	$(BIN)/pytest -v -m slow
 
-# smart-pytorch comes alone: what it asks for includes old type stubs, which would hide NumPy's own.
+# The peers come alone: smart-pytorch asks for old type stubs, which would hide NumPy's own.
 bench: $(READY)
-	$(PIP) --no-deps smart-pytorch==0.0.4
+	$(PIP) --no-deps smart-pytorch==0.0.4 sentence-transformers==6.3.0
 	$(BIN)/python -m tests.benchmarks $(BENCH)
 
 record: $(READY)

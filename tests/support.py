@@ -12,6 +12,7 @@ from helpers.data import load
 from helpers.errors import DataUnreachableError
 
 ROOT = Path(__file__).resolve().parents[1]
+OBJECTIVES = ("plain", "penalty", "smart", "sg", "sg-opt", "cached gradient")
 
 
 def save_tiny_bert(folder, tokenizer=None, dropout=0.1, layers=2, width=16):
@@ -48,7 +49,7 @@ def save_tiny_bert(folder, tokenizer=None, dropout=0.1, layers=2, width=16):
 def quick_settings(method, model):
     """Settings with which a method learns the toy data on a tiny BERT."""
     settings = {"penalty": 0.01} if method.startswith("scratch-") else {}
-    if method.startswith(("finetune", "scratch", "adapter", "concat-ft", "smart")):
+    if method.startswith(("finetune", "scratch", "adapter", "concat-ft", "smart", "top-layers")):
         settings |= {"rate": 1e-2, "epochs": 4, "batch_size": 8}
     if "bow" in method or "cnn" in method:
         settings |= {
@@ -56,6 +57,26 @@ def quick_settings(method, model):
             "cnn": {"rate": 2e-2, "epochs": 3, "batch_size": 8, "min_steps": 0},
         }
     return settings
+
+
+def objective_and_model(name, folder, examples, device):
+    """One of `OBJECTIVES`, the network that it trains, and the examples as the loop takes them."""
+    from helpers.methods.objectives import NormPenalty, classification_loss
+    from helpers.methods.self_guided import Guidance, SelfGuidance, Tuned
+    from helpers.methods.smart import Smart
+    from helpers.models.batch import tokenize
+    from helpers.models.encoder import Classifier
+    from helpers.models.hardware import seeded
+    from helpers.models.pretrained import Pretrained
+
+    source = Pretrained.find(folder)
+    rows, encoder = tokenize(source.tokenizer(), examples.texts, examples.labels), source.encoder()
+    supervised = {"plain": classification_loss, "penalty": NormPenalty(2, 0.01), "smart": Smart()}
+    with seeded(0):
+        model = Classifier(encoder, 2, 0.0) if name in supervised else Tuned(encoder, 32)
+    model.to(device)
+    guidance = Guidance(name != "sg", chunk_size=3 if name == "cached gradient" else 64)
+    return supervised.get(name) or SelfGuidance(encoder, guidance), model, rows
 
 
 def real_data(name, seed=0):

@@ -36,6 +36,8 @@ def toy_plan(toy_dataset, tiny_bert, monkeypatch):
         (["run", "mrpc", "--tier", "huge"], "Unknown tier 'huge'. Choose from: small, base, paper"),
         (["run", "mrpc", "--budget", "-1"], "--budget is in minutes"),
         (["run", "mrpc", "--budget", "soon"], "Invalid value for '--budget'"),
+        (["run", "mrpc", "--cores", "2"], "--cores needs --ray"),
+        (["run", "mrpc", "--ray", "--cores", "0"], "at least 1 core"),
         (["run"], "--help"),
         (["statsu"], "No such command"),
     ],
@@ -44,6 +46,14 @@ def test_a_mistake_gets_one_line_and_status_2(fewlabels, arguments, expected):
     code, out, err = fewlabels(*arguments)
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert expected in err
+
+
+@pytest.mark.parametrize("arguments", ["mrpc --ray", "--ray mrpc", "mrpc --ray auto --tier base"])
+def test_without_ray_the_flag_says_how_to_install_it(fewlabels, arguments, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    code, out, err = fewlabels("run", *arguments.split())
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert "pip install" in err
 
 
 def test_status_prices_exactly_what_is_left(fewlabels):

@@ -8,7 +8,7 @@ import json
 import math
 import sys
 from dataclasses import asdict
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -70,15 +70,29 @@ def run(
     budget: Annotated[
         float | None, typer.Option(metavar="MINUTES", help="Save and stop after this long.")
     ] = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(metavar="[ADDRESS]", help="Spread the runs over Ray: here, or on a cluster."),
+    ] = None,
+    cores: Annotated[
+        int | None, typer.Option(metavar="N", help="With --ray: cores for each run. By default, 1.")
+    ] = None,
 ) -> None:
     """Run what is missing or stale. An interrupted run continues where it stopped."""
     require(budget is None or budget >= 0, f"--budget is in minutes, and cannot be {budget}.")
     runs = dict.fromkeys(run for plan in plans for run in get_plan(plan).runs(tier))
+    require(cores is None or ray is not None, "--cores needs --ray. Otherwise set OMP_NUM_THREADS.")
+    record = Record()
+    options: dict[str, Any] = {"budget_minutes": math.inf if budget is None else budget}
+    if ray is None:
+        from helpers.experiments.runner import run_missing
 
-    from helpers.experiments.runner import run_missing
+        finished = run_missing(runs, record, report=_report, **options)
+    else:
+        from helpers.experiments.cluster import run_on_ray
 
-    record, minutes = Record(), math.inf if budget is None else budget
-    finished = run_missing(runs, record, budget_minutes=minutes, report=_report)
+        options |= {"address": ray, "cores": 1 if cores is None else cores}
+        finished = run_on_ray(runs, record, report=_report, **options)
     left = sum(record.state(run) != "done" for run in runs)
     print(f"{finished} finished now, {left} left, of {len(runs)} runs. Yours are in {record.own}")
 
@@ -204,12 +218,24 @@ def predict(
         write_csv(rows, stream)
 
 
+def _with_ray_address(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value is optional, so a bare --ray is given its default here."""
+
+    def bare(word: str, following: str) -> bool:
+        return word == "--ray" and (following.startswith("-") or following in PLANS)
+
+    pairs = pairwise([*arguments, "--"])
+    return ["--ray=local" if bare(word, following) else word for word, following in pairs]
+
+
 def main() -> None:
     """A failure that the user can mend gets one line and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a user's text, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(app(args=sys.argv[1:] or ["--help"], standalone_mode=False) or 0)
+        sys.exit(
+            app(args=_with_ray_address(sys.argv[1:]) or ["--help"], standalone_mode=False) or 0
+        )
     except FewLabelsError as error:
         _report(f"fewlabels: {error}")
     except UsageError as error:

@@ -2,8 +2,6 @@
 
 import json
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 from helpers.errors import FewLabelsError, require_known
 from helpers.experiments.meter import environment
@@ -11,19 +9,29 @@ from helpers.models.hardware import best_hardware
 from tests.benchmarks import (
     chapters,
     costs,
+    embedding,
     encoders,
     learning,
+    memory,
     merges,
     objectives,
     own_data,
     peer_setfit,
+    profile,
     throughput,
+    time_to_accuracy,
 )
+from tests.benchmarks.timing import alone
 from tests.support import ROOT
 
 BENCHMARKS = {
     "throughput": throughput.measure,
-    "memory": throughput.peak_memory,
+    "embedding": embedding.measure,
+    "smart-pytorch": objectives.measure_against_peer,
+    "time-to-accuracy": time_to_accuracy.measure,
+    "profile": profile.measure,
+    "memory": memory.measure,
+    "scaling": memory.measure_scaling,
     "learning": learning.measure,
     "merges": merges.measure,
     "costs": costs.measure,
@@ -34,19 +42,18 @@ BENCHMARKS = {
     "setfit": peer_setfit.measure,
     "chapters": chapters.measure,
 }
+ON_REQUEST = {"offline": throughput.measure_offline}
 
 
 def main(names):
     for name in names:
-        require_known("benchmark", name, BENCHMARKS)
+        require_known("benchmark", name, BENCHMARKS | ON_REQUEST)
     hardware, path = best_hardware(), ROOT / "_build" / "bench.json"
     report = {"native_bf16": hardware.precision == "bf16", "environment": environment(hardware)}
     path.parent.mkdir(exist_ok=True)
     for name in names:
         print(f"Measuring {name} ...", file=sys.stderr)
-        # A process each, so that one benchmark's memory is not counted in the next.
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            found = pool.submit(BENCHMARKS[name]).result()
+        found = alone((BENCHMARKS | ON_REQUEST)[name])
         report |= found | {"ratios": report.get("ratios", []) + found.get("ratios", [])}
         path.write_text(json.dumps(report, indent=2), encoding="utf-8")
     print(json.dumps(report, indent=2))

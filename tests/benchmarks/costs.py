@@ -1,12 +1,10 @@
 """What each method costs on Amazon with BERT-base, from nothing: a new process and no cache."""
 
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-
 from helpers.experiments.perform import perform
 from helpers.experiments.simpletran import simpletran_run
 from helpers.experiments.statistics import score
 from helpers.models.pretrained import Pretrained
+from tests.benchmarks.timing import alone
 
 METHODS = (
     *("tfidf", "bow", "cnn-ns", "frozen"),
@@ -22,5 +20,4 @@ def cost_of(method):
 
 def measure():
     Pretrained.find("bert-base").word_table()  # a download is no part of a method's cost
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        return {"costs": dict(zip(METHODS, pool.map(cost_of, METHODS), strict=True))}
+    return {"costs": {method: alone(cost_of, method) for method in METHODS}}

@@ -14,16 +14,11 @@ from transformers import AutoModelForSequenceClassification, Trainer, TrainingAr
 from helpers.data import load
 from helpers.methods import make_method
 from helpers.methods.base import cross_entropy
+from helpers.models.batch import tokenize
 from helpers.models.pretrained import Pretrained
+from tests.benchmarks.peers import trainer_rows
 
 RATE, EPOCHS, BATCH_SIZE, SEEDS = 1e-4, 3, 32, 5
-
-
-def trainer_rows(tokenizer, examples):
-    return [
-        {**tokenizer(*text, truncation=True, max_length=128), "labels": label}
-        for text, label in zip(examples.texts, examples.labels, strict=True)
-    ]
 
 
 def ours(splits, seed):
@@ -34,6 +29,10 @@ def ours(splits, seed):
 def stock(splits, seed):
     source = Pretrained.find("small")
     tokenizer = source.tokenizer()
+    train, validation, test = (
+        trainer_rows(tokenize(tokenizer, part.texts, part.labels, 128))
+        for part in (splits.train, splits.validation, splits.test)
+    )
     set_seed(seed)
     model = AutoModelForSequenceClassification.from_pretrained(
         source.source, revision=source.revision, num_labels=2
@@ -60,13 +59,13 @@ def stock(splits, seed):
         trainer = Trainer(
             model,
             arguments,
-            train_dataset=trainer_rows(tokenizer, splits.train),
-            eval_dataset=trainer_rows(tokenizer, splits.validation),
+            train_dataset=train,
+            eval_dataset=validation,
             processing_class=tokenizer,
             compute_metrics=lambda p: {"accuracy": np.mean(p.predictions.argmax(1) == p.label_ids)},
         )
         trainer.train()
-        logits = trainer.predict(trainer_rows(tokenizer, splits.test)).predictions
+        logits = trainer.predict(test).predictions
     return np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
 
 

@@ -1,140 +1,143 @@
-"""Training examples per second: our loop beside the transformers Trainer, on MRPC and BERT-base.
+"""Training speed: our loop beside the transformers Trainer, on MRPC and BERT-base.
 
-An epoch would take a quarter of an hour per contender on two cores, so each round times a few
-batches. Grouping so few examples by length would leave the tuned Trainer with more padding than
-it has in real use. So a round's examples are whole batches that the Trainer's own sampler formed
-from the full training set. The tuned Trainer gets them as they are, and the others shuffled.
+An epoch would take a quarter of an hour per contender on two cores, so a few batches are timed.
+Grouping so few examples by length would leave the tuned Trainer with more padding than it has in
+real use. So the examples are whole batches that the Trainer's own sampler formed from the full
+training set. The tuned Trainer gets them as they are, and the others shuffled. All train on the
+same examples, but not in the same round, so a round's speed counts its real tokens.
 """
 
-import gc
 import random
+import shutil
 import statistics
 import tempfile
-import time
+from pathlib import Path
 
+import numpy as np
 import torch
-from transformers import (
-    AutoModelForSequenceClassification,
-    Trainer,
-    TrainerCallback,
-    TrainingArguments,
-)
-from transformers.trainer_callback import PrinterCallback
+from transformers import BertConfig, BertModel, TrainerCallback
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from helpers.data import load
-from helpers.experiments.meter import metered
-from helpers.methods import make_method
+from helpers.experiments.status import PRODUCT_OPERATIONS, product_rate
 from helpers.methods.objectives import classification_loss
-from helpers.models.batch import tokenize
+from helpers.models.batch import Tokenized, tokenize
+from helpers.models.bert import BertShape
 from helpers.models.encoder import Classifier
 from helpers.models.hardware import best_hardware
+from helpers.models.memory import reusing_memory
 from helpers.models.pretrained import Pretrained
 from helpers.training.loop import Loop
 from helpers.training.schedule import Step, TrainingSettings
-from tests.benchmarks.learning import trainer_rows
+from tests.benchmarks.peers import BATCH_SIZE, trainer
+from tests.benchmarks.timing import ratio, take_turns
+from tests.support import save_tiny_bert
 
-MODEL, BATCH_SIZE, BATCHES_PER_ROUND, ROUNDS = "bert-base", 32, 2, 3
-
-
-def now():
-    if torch.cuda.is_available():
-        torch.cuda.synchronize()
-    return time.perf_counter()
+MODEL, ROUNDS = "bert-base", 4
+STEPS = 24 if torch.cuda.is_available() else 2  # in each round, and in the warm-up
 
 
-def ratio(name, above, below):
-    """Taken round by round, since a shared machine's speed drifts."""
-    each = [a / b for a, b in zip(above, below, strict=True)]
-    return {"name": name, "value": statistics.median(each), "low": min(each), "high": max(each)}
-
-
-def time_ours(examples):
-    """Seconds for all batches but the first, which also allocates the optimiser's state."""
-    source = Pretrained.find(MODEL)
-    tokenized = tokenize(source.tokenizer(), examples.texts, examples.labels, 128)
-    loop = Loop(classification_loss, TrainingSettings(), best_hardware())
-    state, marks = loop.start(Classifier(source.encoder(), 2)), []
-    for start in range(0, len(examples), BATCH_SIZE):
-        loop.take_step(state, tokenized, Step(list(range(start, start + BATCH_SIZE)), 5e-5, False))
-        marks.append(now())
-    return marks[-1] - marks[0]
-
-
-def time_trainer(examples, **options):
-    source, marks = Pretrained.find(MODEL), []
-
-    class Stopwatch(TrainerCallback):
-        def on_step_end(self, *arguments, **keywords):
-            marks.append(now())
-
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = TrainingArguments(
-            folder,
-            per_device_train_batch_size=BATCH_SIZE,
-            num_train_epochs=1,
-            train_sampling_strategy="sequential",
-            save_strategy="no",
-            report_to=[],
-            disable_tqdm=True,
-            dataloader_pin_memory=torch.cuda.is_available(),
-            use_cpu=best_hardware().device == "cpu",
-            **options,
-        )
-        trainer = Trainer(
-            source.load(AutoModelForSequenceClassification),
-            arguments,
-            train_dataset=trainer_rows(source.tokenizer(), examples),
-            processing_class=source.tokenizer(),
-            callbacks=[Stopwatch()],
-        )
-        trainer.remove_callback(PrinterCallback)
-        trainer.train()
-    return marks[-1] - marks[0]
-
-
-def time_tuned_trainer(examples):
-    precision = best_hardware().precision
-    half = {"bf16": precision == "bf16", "fp16": precision == "fp16"}
-    return time_trainer(examples, optim="adamw_torch_fused", **half)
-
-
-def lengths_of(examples):
-    tokenized = tokenize(Pretrained.find(MODEL).tokenizer(), examples.texts, max_length=128)
-    return [len(ids) for ids in tokenized.token_ids]
-
-
-def measure():
+def mrpc_rows(model=MODEL):
     train = load("mrpc").train
-    lengths, generator = lengths_of(train), torch.Generator().manual_seed(0)
+    return tokenize(Pretrained.find(model).tokenizer(), train.texts, train.labels, 128)
+
+
+def stepper(model, objective=classification_loss):
+    """A function that takes one step of our loop on some of the rows."""
+    loop = Loop(objective, TrainingSettings(), best_hardware())
+    state = loop.start(Classifier(Pretrained.find(model).encoder(), 2))
+    return lambda rows, chosen: loop.take_step(state, rows, Step(list(chosen), 5e-5, False))
+
+
+@reusing_memory()  # as in `Loop.train`
+def our_turns(end_turn, model, rows, objective=classification_loss, steps=STEPS):
+    step = stepper(model, objective)
+    for done, start in enumerate(range(0, len(rows), BATCH_SIZE), start=1):
+        step(rows, range(start, start + BATCH_SIZE))
+        if done % steps == 0:
+            end_turn()
+
+
+def trainers_turns(end_turn, model, rows, options):
+    class Turns(TrainerCallback):
+        def on_step_end(self, arguments, state, control, **keywords):
+            if state.global_step % STEPS == 0:
+                end_turn()
+
+    in_order = {"num_train_epochs": 1, "train_sampling_strategy": "sequential"}
+    trainer(model, rows, Turns(), **in_order, **options).train()
+
+
+def products_turns(end_turn, products):
+    """The machine's limit: nothing but matrix products of the size that a step makes."""
+    while True:
+        product_rate(best_hardware(), products)
+        end_turn()
+
+
+def taken(rows, chosen):
+    return Tokenized(*([column[row] for row in chosen] for column in vars(rows).values()))
+
+
+def operations_per_token(length):
+    """Six for each weight that a token meets. In the last layer it meets only keys and values."""
+    shape = BertShape()
+    d = shape.width
+    layer = 4 * d * d + 2 * d * shape.inner_width
+    return 6 * ((shape.layers - 1) * layer + 2 * d * d + (layer - 2 * d * d) / length)
+
+
+def measure(model=MODEL, rows=None):
+    rows = rows or mrpc_rows(model)
+    lengths, generator = list(map(len, rows.token_ids)), torch.Generator().manual_seed(0)
     order = list(LengthGroupedSampler(BATCH_SIZE, lengths=lengths, generator=generator))
     batches = [order[i : i + BATCH_SIZE] for i in range(0, len(order) - BATCH_SIZE, BATCH_SIZE)]
-    batches.sort(key=lambda rows: sum(lengths[row] for row in rows))
+    batches.sort(key=lambda batch: sum(lengths[row] for row in batch))
     # Evenly spaced from short to long, so that the timed examples have the data set's lengths.
-    count = ROUNDS * BATCHES_PER_ROUND
+    count = ROUNDS * STEPS
     chosen = [batches[int((i + 0.5) * len(batches) / count)] for i in range(count)]
+    # A short batch beside a long one makes the rounds alike.
+    grouped = [row for i in range(count // 2) for row in chosen[i] + chosen[-1 - i]]
+    shuffled = random.Random(0).sample(grouped, len(grouped))
+    warm_up = [row for batch in batches[:: len(batches) // (4 * STEPS)][:STEPS] for row in batch]
 
-    timers = {"ours": time_ours, "default": time_trainer, "tuned": time_tuned_trainer}
-    rates = {name: [] for name in timers}
-    for number in range(ROUNDS):
-        grouped = [row for rows in chosen[number::ROUNDS] for row in rows]
-        shuffled = random.Random(number).sample(grouped, len(grouped))
-        names = list(timers)
-        for name in names[number % 3 :] + names[: number % 3]:  # each takes a turn at going first
-            rows = batches[0] + (grouped if name == "tuned" else shuffled)
-            rates[name].append(len(grouped) / timers[name](train.take(rows)))
-            gc.collect()
+    precision = best_hardware().precision
+    tuned = {"optim": "adamw_torch_fused", "bf16": precision == "bf16", "fp16": precision == "fp16"}
+    plans = {"ours": (our_turns, shuffled), "default": (trainers_turns, shuffled, {})}
+    plans["tuned"] = (trainers_turns, grouped, tuned)
+    if shutil.which("g++"):  # which torch.compile needs
+        plans["compiled"] = (trainers_turns, grouped, tuned | {"torch_compile": True})
+    contenders = {
+        name: (turns, model, taken(rows, warm_up + timed), *more)
+        for name, (turns, timed, *more) in plans.items()
+    }
+    products = 15 * STEPS
+    seconds = take_turns(contenders | {"products": (products_turns, products)}, ROUNDS)
 
-    peers = ("default", "tuned")
-    ratios = [ratio(f"train_vs_{peer}_trainer", rates["ours"], rates[peer]) for peer in peers]
-    return {"examples_per_second": rates, "ratios": ratios}
+    mean_length, speed = np.mean([lengths[row] for row in grouped]), {}
+    for name, (_, timed, *_) in plans.items():
+        tokens = np.reshape([lengths[row] for row in timed], (ROUNDS, -1)).sum(axis=1)
+        speed[name] = (tokens / mean_length / seconds[name]).tolist()
+    work = mean_length * operations_per_token(mean_length)
+    speed["limit"] = [(products + 1) * PRODUCT_OPERATIONS / s / work for s in seconds["products"]]
+    best = max(speed.keys() & {"tuned", "compiled"}, key=lambda n: statistics.median(speed[n]))
+    peers = {"default_trainer": "default", "tuned_trainer": best, "matmul_limit": "limit"}
+    ratios = [ratio(f"train_vs_{name}", speed["ours"], speed[peer]) for name, peer in peers.items()]
+    return {"examples_per_second": speed, "ratios": ratios}
 
 
-def peak_memory():
-    """The worst case: two epochs on the 32 longest pairs, so the best weights are held as well."""
-    splits = load("mrpc")
-    lengths = lengths_of(splits.train)
-    longest = splits.train.take(sorted(range(len(lengths)), key=lengths.__getitem__)[-BATCH_SIZE:])
-    with metered(best_hardware()) as cost:
-        make_method("finetune", MODEL, epochs=2).fit(longest, splits.validation.sample(8, seed=0))
-    return {"peak_memory_mb": cost["peak_memory_mb"]}
+def measure_offline():
+    """For a GPU with no network: BERT-base's shape, random weights, and lengths like MRPC's."""
+    lengths = np.random.RandomState(0).normal(53, 13.5, 3668).clip(19, 103).astype(int).tolist()
+    ids = [[5 + i % 50 for i in range(n)] for n in lengths]
+    rows = Tokenized(ids, [[0] * n for n in lengths], [n % 2 for n in lengths])
+    with tempfile.TemporaryDirectory() as folder:
+        found = measure(save_random_bert_base(Path(folder)), rows)
+    ratios = [entry | {"name": f"offline_{entry['name']}"} for entry in found["ratios"]]
+    return {"offline_examples_per_second": found["examples_per_second"], "ratios": ratios}
+
+
+def save_random_bert_base(folder):
+    save_tiny_bert(folder)  # for its tokeniser, which only pads here
+    BertModel(BertConfig()).save_pretrained(folder)
+    return str(folder)

@@ -2,13 +2,15 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from filelock import Timeout
 
+from helpers.data import Splits
 from helpers.errors import DivergedError
 from helpers.experiments.perform import perform
 from helpers.experiments.record import Record
@@ -17,7 +19,10 @@ from helpers.experiments.run import Run
 from helpers.experiments.together import perform_together, training_of
 from helpers.files import home, lock
 from helpers.methods.catalogue import RECIPES, SMALL_ENCODERS
+from helpers.models.memory import release_gpu_memory
 from helpers.training.checkpoint import Checkpoint, OutOfTime
+
+BUDGET_SPENT = "The budget is spent. The same command continues from here."
 
 
 def jobs(runs: Iterable[Run]) -> list[list[Run]]:
@@ -28,6 +33,81 @@ def jobs(runs: Iterable[Run]) -> list[list[Run]]:
         key = (run.dataset, run.train_size, run.seed, small) if small in SMALL_ENCODERS else run
         grouped.setdefault(training_of(run) if "tasks" in run.settings else key, []).append(run)
     return list(grouped.values())
+
+
+@dataclass(frozen=True)
+class Diverged:
+    """In the place of the results of `runs`: why there are none."""
+
+    runs: list[Run]
+    reason: str
+
+
+def waiting_runs(runs: Iterable[Run], record: Record) -> list[Run]:
+    """Those that are missing or stale, once each."""
+    return [run for run in dict.fromkeys(runs) if record.state(run) != "done"]
+
+
+def claim(job: list[Run]) -> ExitStack | None:
+    """Locks on the job's runs, to be closed after it. None if another process holds one."""
+    with ExitStack() as held, suppress(Timeout):
+        for run in job:
+            held.enter_context(lock(run.key).acquire(blocking=False))
+        return held.pop_all()
+    return None
+
+
+def carry_out(
+    job: list[Run],
+    deadline: float,
+    checkpoint_seconds: float,
+    announce: Callable[[Run, str], None],
+    data: Mapping[str, Splits] | None = None,
+) -> Iterator[Result | Diverged]:
+    """Yield a job's results as they come. Past the deadline it saves, and raises `OutOfTime`."""
+    shared: dict[Any, Any] = {}
+    together = bool(job) and "tasks" in job[0].settings
+    for runs in [job] if together else [[run] for run in job]:
+        if time.monotonic() >= deadline:
+            raise OutOfTime
+        run = training_of(runs[0]) if together else runs[0]
+        path = home() / "checkpoints" / f"{run.key}-recipe{RECIPES[run.method]}.pt"
+        checkpoint = Checkpoint(path, checkpoint_seconds, deadline)
+        kept: dict[str, Any] = {"checkpoint": checkpoint, "cache": home() / "embeddings"}
+        others = f", with {len(runs) - 1} other tasks" if together else ""
+        release_gpu_memory()
+        announce(runs[0], others + " (resumed)" * path.exists())
+        try:
+            if together:
+                yield from perform_together(runs, data, **kept)
+            else:
+                yield perform(run, data[run.dataset] if data else None, shared=shared, **kept)
+        except DivergedError as error:
+            yield Diverged(runs, str(error))
+        checkpoint.delete()
+
+
+@dataclass
+class Tally:
+    """Records each result as it arrives, and holds the failures back until the end."""
+
+    record: Record
+    finished: int = 0
+    diverged: list[str] = field(default_factory=list)
+
+    def add(self, outcome: Result | Diverged) -> None:
+        """Write it down."""
+        if isinstance(outcome, Diverged):
+            self.diverged.append(f"{outcome.runs[0]}: {outcome.reason}")
+        else:
+            self.record.add(outcome)
+            self.finished += 1
+
+    def total(self) -> int:
+        """How many runs finished. Raises if any diverged."""
+        if self.diverged:
+            raise DivergedError(f"Not recorded: {' '.join(self.diverged)}")
+        return self.finished
 
 
 def run_missing(
@@ -42,50 +122,22 @@ def run_missing(
 
     A run that diverges is not recorded; the others go on, and the error is raised at the end.
     """
-    deadline = time.monotonic() + 60 * budget_minutes
-    waiting = [run for run in dict.fromkeys(runs) if record.state(run) != "done"]
-    numbers, diverged = count(1), []
-    finished: list[Result] = []
+    deadline, tally = time.monotonic() + 60 * budget_minutes, Tally(record)
+    waiting = jobs(waiting_runs(runs, record))
+    numbers = {run: n for n, run in enumerate(chain.from_iterable(waiting), start=1)}
 
-    def carry_out(left: list[Run], place: str, shared: dict[Any, Any]) -> None:
-        """One run, or several that share one training."""
-        if time.monotonic() >= deadline:
-            raise OutOfTime
-        together = "tasks" in left[0].settings
-        run = training_of(left[0]) if together else left[0]
-        path = home() / "checkpoints" / f"{run.key}-recipe{RECIPES[run.method]}.pt"
-        checkpoint, cache = Checkpoint(path, checkpoint_seconds, deadline), home() / "embeddings"
-        others = f", with {len(left) - 1} other tasks" if together else ""
-        report(f"{place} {left[0]}{others}{' (resumed)' if path.exists() else ''}")
-        try:
-            if together:
-                results = perform_together(left, checkpoint=checkpoint, cache=cache)
-            else:
-                results = [perform(run, checkpoint=checkpoint, cache=cache, shared=shared)]
-            for result in results:
-                record.add(result)
-            finished.extend(results)
-        except DivergedError as error:
-            diverged.append(f"{left[0]}: {error}")
-        checkpoint.delete()
+    def announce(run: Run, note: str) -> None:
+        report(f"[{numbers[run]}/{len(numbers)}] {run}{note}")
 
-    for job in jobs(waiting):
-        places = {run: f"[{next(numbers)}/{len(waiting)}]" for run in job}
-        shared: dict[Any, Any] = {}
-        try:
-            with ExitStack() as held:
-                for run in job:
-                    held.enter_context(lock(run.key).acquire(blocking=False))
-                # Another process may have got here first.
-                left = [run for run in job if record.state(run) != "done"]
-                for runs_now in [left] if "tasks" in job[0].settings else [[run] for run in left]:
-                    if runs_now:
-                        carry_out(runs_now, places[runs_now[0]], shared)
-        except Timeout:
-            report(f"{places[job[0]]} {job[0]} is being run by another process")
-        except OutOfTime:
-            report("The budget is spent. The same command continues from here.")
-            break
-    if diverged:
-        raise DivergedError(f"Not recorded: {' '.join(diverged)}")
-    return len(finished)
+    try:
+        for job in waiting:
+            if not (held := claim(job)):
+                announce(job[0], " is being run by another process")
+                continue
+            with held:
+                left = waiting_runs(job, record)  # another process may have got here first
+                for outcome in carry_out(left, deadline, checkpoint_seconds, announce):
+                    tally.add(outcome)
+    except OutOfTime:
+        report(BUDGET_SPENT)
+    return tally.total()

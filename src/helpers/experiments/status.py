@@ -15,7 +15,7 @@ from helpers.experiments.record import Record
 from helpers.experiments.run import Run
 from helpers.experiments.runner import jobs
 from helpers.methods.catalogue import SIMILARITY_METHODS
-from helpers.models.hardware import DTYPES, best_hardware
+from helpers.models.hardware import DTYPES, Hardware, best_hardware
 from helpers.training.schedule import TrainingSettings
 
 # Held here so that an estimate needs no download. A test checks them against the real things.
@@ -39,6 +39,8 @@ CNN_OPERATIONS_PER_TOKEN, HEAD_OPERATIONS_PER_EXAMPLE = 5e6, 6e7
 # The share of the matrix-product rate that a whole run reaches. The CPU's comes from the record;
 # the other is a guess.
 CPU_EFFICIENCY, GPU_EFFICIENCY = 0.8, 0.3
+PRODUCT = (1024, 768, 3072)
+PRODUCT_OPERATIONS = 2 * math.prod(PRODUCT)
 
 
 @dataclass(frozen=True)
@@ -104,14 +106,20 @@ def _epochs(given: Mapping[str, Any], examples: int) -> float:
 
 @cache
 def operations_per_second() -> float:
-    """Time a matrix product of the size that BERT-base makes, and allow for everything else."""
+    """What a whole run reaches on this machine."""
     hardware = best_hardware()
-    tokens, width, inner, repeats = 1024, 768, 3072, 5
+    return product_rate(hardware) * (CPU_EFFICIENCY if hardware.device == "cpu" else GPU_EFFICIENCY)
+
+
+def product_rate(hardware: Hardware, repeats: int = 5) -> float:
+    """Operations a second, in a matrix product of the size that BERT-base makes."""
+    tokens, width, inner = PRODUCT
     x = torch.ones(tokens, width, dtype=DTYPES[hardware.precision], device=hardware.device)
     weights = x.new_ones(width, inner)
-    (x @ weights)[0, 0].item()  # the first product also pays for loading the kernel
+    product = x @ weights  # the first one also pays for loading the kernel
+    product[0, 0].item()
     started = time.perf_counter()
-    products = [x @ weights for _ in range(repeats)]
-    products[-1][0, 0].item()  # reading a number makes a GPU finish
-    rate = 2 * tokens * width * inner * repeats / (time.perf_counter() - started)
-    return rate * (CPU_EFFICIENCY if hardware.device == "cpu" else GPU_EFFICIENCY)
+    for _ in range(repeats):
+        torch.mm(x, weights, out=product)
+    product[0, 0].item()  # reading a number makes a GPU finish
+    return PRODUCT_OPERATIONS * repeats / (time.perf_counter() - started)

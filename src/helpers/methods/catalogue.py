@@ -34,6 +34,7 @@ METHODS = {
     "scratch-l2": 1,
     "adapter": 1,
     "smart": 1,
+    "top-layers": 1,
     "tfidf": FROZEN,
     **SMALL_ENCODERS,
     **{  # a merge's version rises with its small encoder's
@@ -76,8 +77,8 @@ def make_method(
     from helpers.methods.objectives import NormPenalty
     from helpers.methods.parts import Parts
     from helpers.methods.smart import Attack, Smart
+    from helpers.methods.top_layers import TOP_LAYERS_TRAINING, TopLayers
     from helpers.models.hardware import best_hardware
-    from helpers.training.schedule import TrainingSettings
 
     if name == "tfidf":
         require(not settings, f"'tfidf' takes no settings, but got {', '.join(settings)}.")
@@ -112,7 +113,11 @@ def make_method(
     if name == "adapter":
         method = AdapterTune(**vars(method), bottleneck=settings.pop("bottleneck", 64))
         settings.setdefault("rate", 1e-3)
-    method.settings = _changed(TrainingSettings(), settings)
+    if name == "top-layers":
+        layers, shared = settings.pop("layers", None), {} if shared is None else shared
+        method.settings = TOP_LAYERS_TRAINING
+        method = TopLayers(**vars(method), layers=layers, shared=shared)
+    method.settings = _changed(method.settings, settings)
     return method
 
 

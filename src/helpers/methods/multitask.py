@@ -38,6 +38,8 @@ class MultiTask:
     report: Callable[[float], None] | None = None  # is told each epoch's validation score
 
     def __post_init__(self) -> None:
+        whole = type(self.tuning) is FineTune  # its subclasses build networks of their own
+        require(whole, 'MultiTask trains the whole encoder: give it "finetune" or "smart".')
         require_known("way to read pairs", self.pairs, ("together", "apart"))
         require(0 <= self.head_dropout < 1, f"head_dropout cannot be {self.head_dropout}.")
 

@@ -7,7 +7,7 @@ A fixed copy of BERT describes each sentence once per layer. A tuned copy learns
 import copy
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
@@ -77,7 +77,8 @@ class SelfGuidance:
         h = torch.stack([pool(state, batch, self.guidance.pooling) for state in states], dim=1)
         if self.guidance.all_views:
             return h
-        return h[torch.arange(len(h)), torch.randint(len(states), (len(h),))][:, None]
+        drawn = torch.randint(len(states), (len(h),), device=h.device)
+        return h[torch.arange(len(h), device=h.device), drawn][:, None]
 
     def contrast(self, model: Tuned, batch: Batch) -> Tensor:
         """The contrastive loss, between f(c_i) and f(h_ik), where f is the projection head."""
@@ -100,6 +101,12 @@ class SelfGuidance:
         pairs = zip(model.encoder.parameters(), self.fixed.parameters(), strict=True)
         squares = [F.mse_loss(w, w0, reduction="sum") for w, w0 in pairs if w.requires_grad]
         return torch.stack(squares).sum()
+
+    def shrink(self) -> bool:
+        """When memory runs out, encode fewer at once. Splitting the batch would lose negatives."""
+        size = self.guidance.chunk_size
+        self.guidance = replace(self.guidance, chunk_size=max(size // 2, 1))
+        return size > 1
 
     def __call__(self, model: Tuned, batch: Batch) -> Tensor:
         return self.contrast(model, batch) + self.guidance.distance_weight * self.distance(model)

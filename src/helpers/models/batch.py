@@ -16,6 +16,14 @@ from helpers.data import Text
 from helpers.errors import require
 
 
+def tensor_on(device: str | torch.device, values: Sequence[float]) -> Tensor:
+    """`torch.tensor(values, device=device)`, which on a GPU would wait for all the queued work."""
+    tensor = torch.tensor(values)
+    if torch.device(device).type != "cuda":
+        return tensor.to(device)
+    return tensor.pin_memory().to(device, non_blocking=True)
+
+
 @dataclass(frozen=True)
 class Batch:
     """B texts as one row of T tokens. `lengths` says where each text ends."""
@@ -31,7 +39,7 @@ class Batch:
         return len(self.lengths)
 
     def _tensor(self, values: Sequence[int]) -> Tensor:
-        return torch.tensor(values, device=self.token_ids.device)
+        return tensor_on(self.token_ids.device, values)
 
     @cached_property
     def positions(self) -> Tensor:
@@ -115,15 +123,12 @@ class Tokenized:
         rows = range(len(self)) if rows is None else rows
 
         def joined(per_text: Sequence[Sequence[int]]) -> Tensor:
-            return torch.tensor(list(chain.from_iterable(per_text[i] for i in rows)), device=device)
+            return tensor_on(device, list(chain.from_iterable(per_text[i] for i in rows)))
 
         labels = [self.labels[i] for i in rows] if self.labels else []
         lengths = tuple(len(self.token_ids[i]) for i in rows)
         return Batch(
-            joined(self.token_ids),
-            joined(self.segment_ids),
-            lengths,
-            torch.tensor(labels, device=device),
+            joined(self.token_ids), joined(self.segment_ids), lengths, tensor_on(device, labels)
         )
 
 

@@ -11,10 +11,13 @@ from helpers.errors import DivergedError, SettingError
 from helpers.models.batch import Batch, Rows, Tokenized
 from helpers.models.dropout import dropout
 from helpers.models.hardware import Hardware
+from helpers.models.memory import reusing_memory
 from helpers.progress import progress
 
 INITIAL_SPREAD = 0.02  # the standard deviation of BERT's weights before pre-training
 INFERENCE_BATCH_SIZE = 32
+# A CPU is fastest while a batch's activations fit its cache. A GPU needs more to be kept busy.
+CPU_TOKENS_AT_ONCE, GPU_TOKENS_AT_ONCE = 1024, 8192
 
 
 class Encoder(nn.Module, ABC):
@@ -109,17 +112,31 @@ def reset_weights(model: nn.Module) -> None:
             nn.init.zeros_(module.bias)
 
 
+def reading_order(texts: Rows, hardware: Hardware) -> list[list[int]]:
+    """Batches for inference. Texts of like length go together, to share one attention kernel."""
+    rows, size = list(range(len(texts))), INFERENCE_BATCH_SIZE
+    if not isinstance(texts, Tokenized):
+        return [rows[start : start + size] for start in range(0, len(rows), size)]
+    tokens = CPU_TOKENS_AT_ONCE if hardware.device == "cpu" else GPU_TOKENS_AT_ONCE
+    lengths = [len(ids) for ids in texts.token_ids]
+    batches: list[list[int]] = []
+    for row in sorted(rows, key=lengths.__getitem__):
+        if not batches or (len(batches[-1]) + 1) * lengths[row] > tokens:
+            batches.append([])
+        batches[-1].append(row)
+    return batches
+
+
 @torch.no_grad()
+@reusing_memory()
 def infer(function: Callable[[Any], Tensor], texts: Rows, hardware: Hardware) -> Tensor:
     """Apply a model, which must be in evaluation mode, to all texts. Returns fp32 on the CPU."""
-    rows, outputs = list(range(len(texts))), []
-    if isinstance(texts, Tokenized):  # texts of like length can share one attention kernel
-        rows.sort(key=lambda row: len(texts.token_ids[row]))
+    batches, outputs = reading_order(texts, hardware), []
     with hardware.autocast():  # outside the loop, so that each weight is cast once
-        for start in progress(range(0, len(rows), INFERENCE_BATCH_SIZE), "reading"):
-            batch = texts.batch(rows[start : start + INFERENCE_BATCH_SIZE], hardware.device)
-            outputs.append(function(batch).float())
-    result = torch.cat(outputs).cpu()[torch.tensor(rows).argsort()]
+        for rows in progress(batches, "reading"):
+            outputs.append(function(texts.batch(rows, hardware.device)).float())
+    order = torch.tensor([row for rows in batches for row in rows])
+    result = torch.cat(outputs).cpu()[order.argsort()]
     if not result.isfinite().all():
         raise DivergedError("The model's outputs are not finite. Lower the rate, or use fp32.")
     return result

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from helpers.errors import ResourceError, require_known
+from helpers.models.memory import is_out_of_memory
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -86,9 +87,3 @@ def explain_out_of_memory() -> Iterator[None]:
             "Out of memory. Close other programs, or use the small encoder (--tier small). From "
             "Python, you can also lower micro_batch_size, which leaves the gradient as it is."
         ) from error
-
-
-def is_out_of_memory(error: Exception) -> bool:
-    """Only CUDA has an exception class for this; the CPU and MPS raise a plain RuntimeError."""
-    signs = ("out of memory", "allocate memory", "not enough memory", "bad_alloc")
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)

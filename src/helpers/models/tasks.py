@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from helpers.models.batch import Batch, Rows, Tokenized
+from helpers.models.batch import Batch, Rows, Tokenized, tensor_on
 from helpers.models.dropout import dropout
 from helpers.models.encoder import Encoder, reset_weights
 
@@ -78,7 +78,7 @@ class PairsApart:
         """2B texts, and B labels."""
         both = self.sentences.batch([*rows, *(row + len(self) for row in rows)], device)
         labels = [self.labels[row] for row in rows] if self.labels else []
-        return replace(both, labels=torch.tensor(labels, device=device))
+        return replace(both, labels=tensor_on(device, labels))
 
 
 @dataclass(frozen=True)

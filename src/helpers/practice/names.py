@@ -10,7 +10,7 @@ BUDGET_MINUTES = 5.0
 
 CANDIDATES = (
     *("constant", "tfidf", "frozen", "concat/cnn-ns", "cca/cnn-ns", "stack/cnn-ns"),
-    *("adapter", "finetune", "concat-ft/cnn-ns", "smart"),
+    *("top-layers", "adapter", "finetune", "concat-ft/cnn-ns", "smart"),
 )
 SELF_GUIDED = ("sg/frozen", "sg/finetune")  # these start from an encoder that read unlabelled text
 METRICS = ("accuracy", "macro-f1")

@@ -81,9 +81,11 @@ def _terms(tfidf: Any) -> list[str]:
 
 
 def _tuned(kind: str, method: Any) -> Any:
-    """The encoder, where all of its weights were trained."""
+    """The encoder, where its own weights were trained."""
     if kind in ("finetune", "smart"):
         return method.classifier_.encoder
+    if kind == "top-layers":
+        return method.encoder_
     return method.classifier_.encoder.large if kind == "concat-ft" else None
 
 

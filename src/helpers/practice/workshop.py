@@ -34,7 +34,11 @@ SAMPLE, TIMED = 2000, 32  # the texts from which lengths are judged, and speed
 EPSILON_PER_SPREAD = 0.018  # SMART's radius, as a share of the word vectors' spread (chapter 14)
 PIECES_PER_WORD = 1.55  # English needs 1.1 to 1.3 in an English vocabulary, and French about 1.7
 # A training step's cost in passes over its texts, where reading them once is 1.
-PASSES = {"adapter": 3.0, "finetune": 3.8, "concat-ft": 4.2, "smart": 11.0, "sg": 8.0}
+PASSES = {
+    **{"top-layers": 1.3, "adapter": 3.0, "finetune": 3.8},
+    **{"concat-ft": 4.2, "smart": 11.0, "sg": 8.0},
+}
+UPDATED_SHARE = {"top-layers": 0.25, "adapter": 0.0}  # of the encoder's weights; otherwise all
 # The rest is rough, from two CPU cores: an optimiser's step, the CNN, and a head's fit.
 SECONDS_PER_WEIGHT, CNN_SECONDS_PER_TOKEN, SECONDS_PER_ROW_AND_CLASS = 3e-9, 6e-5, 1e-4
 
@@ -96,6 +100,7 @@ class Workshop:
     def require_possible(self, name: str) -> None:
         """Refuse a method that this encoder rules out, before time is put aside for it."""
         require(name != "adapter" or self._encoder["is_bert"], "Adapters need a BERT.")
+        require(name != "top-layers" or self._encoder["is_bert"], "It needs a BERT.")
 
     def model_of(self, name: str) -> str:
         """The encoder that a method starts from."""
@@ -112,7 +117,8 @@ class Workshop:
 
     def training(self, name: str, rows: int) -> TrainingSettings:
         """The book's recipe, with as many texts in memory at once as their length allows."""
-        rate = 1e-3 if name == "adapter" else 1e-4 if self._encoder["width"] <= 512 else 5e-5
+        rate = 1e-4 if self._encoder["width"] <= 512 else 5e-5
+        rate = {"adapter": 1e-3, "top-layers": 4 * rate}.get(name, rate)
         at_once = max(2, 2048 // int(np.percentile(self.lengths, 90)))
         epochs, batch_size = (3, 16) if rows <= 1000 else (2, 32)
         return TrainingSettings(rate, epochs, batch_size, at_once, min_steps=48)
@@ -175,7 +181,7 @@ class Workshop:
         if kind in PASSES:
             settings = self.training(kind, train)
             epochs = settings.epochs_for(train)
-            updates = epochs * math.ceil(train / settings.batch_size) * (kind != "adapter")
+            updates = epochs * math.ceil(train / settings.batch_size) * UPDATED_SHARE.get(kind, 1)
             return (
                 1
                 + read * (epochs * (PASSES[kind] * train + scored / 3) + scored)

@@ -1,6 +1,5 @@
 """The one training loop. Methods differ only in the objective that they pass to it."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from helpers.errors import DivergedError
 from helpers.models.batch import Rows
 from helpers.models.hardware import Hardware, seeded
+from helpers.models.memory import is_out_of_memory, release_gpu_memory, reusing_memory
 from helpers.progress import progress
 from helpers.training.adamw import MakeOptimizer, decay_groups, fused_adamw
 from helpers.training.checkpoint import Checkpoint
@@ -19,6 +18,7 @@ from helpers.training.state import Curve, TrainingState, memory_of
 
 Objective = Callable[[Any, Any], Tensor]  # (model, batch) -> the mean loss over the batch
 Validate = Callable[[], tuple[float, float]]  # the model's validation score and loss, as it is now
+STEPS_UNREAD = 32  # a GPU stalls while a loss is read, so they are read this many at a time
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Loop:
     seed: int = 0
     make_optimizer: MakeOptimizer = fused_adamw
 
+    @reusing_memory()
     def train(
         self,
         model: nn.Module,
@@ -44,9 +45,12 @@ class Loop:
             checkpoint.restore(state)
         task_sizes = getattr(examples, "task_sizes", ())
         steps = plan_steps(len(examples), self.settings, self.seed, task_sizes)
+        unread = 1 if self.hardware.device == "cpu" else STEPS_UNREAD
         for step in progress(steps[state.steps_done :], "training"):
             with seeded(self.seed, state.steps_done):  # so a resumed run draws the same dropout
-                state.curve.train_loss.append(self.take_step(state, examples, step))
+                state.unread_losses.append(self.take_step(state, examples, step))
+            if step.ends_epoch or len(state.unread_losses) == unread:
+                state.read_losses()
             if step.ends_epoch:
                 model.eval()
                 state.end_epoch(*validate())
@@ -67,18 +71,10 @@ class Loop:
         memory.start(model)
         return TrainingState(model, optimizer, scaler, memory=memory)
 
-    def take_step(self, state: TrainingState, examples: Rows, step: Step) -> float:
-        """One update. Returns the batch's loss."""
+    def take_step(self, state: TrainingState, examples: Rows, step: Step) -> Tensor:
+        """One update. Returns the batch's loss, as a tensor: reading it would stall a GPU."""
         model, optimizer, scaler = state.model.train(), state.optimizer, state.scaler
-        total, size = 0.0, self.settings.micro_batch_size
-        for start in range(0, len(step.rows), size):
-            rows = step.rows[start : start + size]
-            batch = examples.batch(rows, self.hardware.device)
-            with self.hardware.autocast():  # weigh each part by its share of the batch
-                loss = self.objective(model, batch) * len(rows) / len(step.rows)
-            torch.autograd.backward(scaler.scale(loss))
-            total += loss.item()
-        require_finite(total, scaler, state.steps_done + 1)
+        loss = self._within_memory(state, lambda: self.add_gradient(state, examples, step.rows))
         scaler.unscale_(optimizer)
         nn.utils.clip_grad_norm_(model.parameters(), self.settings.clip)
         for group in optimizer.param_groups:
@@ -87,14 +83,36 @@ class Loop:
         scaler.update()
         optimizer.zero_grad()
         state.memory.after_step(model)
-        return total
+        return loss
 
+    def add_gradient(self, state: TrainingState, examples: Rows, rows: list[int]) -> Tensor:
+        """Forward and backward, on one part of the batch at a time. The gradients add up."""
+        size, losses = state.at_once or self.settings.micro_batch_size, []
+        for part in (rows[start : start + size] for start in range(0, len(rows), size)):
+            batch = examples.batch(part, self.hardware.device)
+            with self.hardware.autocast():  # weigh each part by its share of the batch
+                loss = self.objective(state.model, batch) * len(part) / len(rows)
+            torch.autograd.backward(state.scaler.scale(loss))
+            losses.append(loss.detach())
+        return torch.stack(losses).sum()
 
-def require_finite(loss: float, scaler: torch.GradScaler, step: int) -> None:
-    """Fail a run that has diverged, so that it can never be mistaken for a score."""
-    if not math.isfinite(loss):
-        raise DivergedError(f"The loss became {loss} at step {step}. Lower the rate.")
-    # In fp16, a step whose gradient overflows is skipped and the scale is halved. A few such
-    # steps are normal; a scale below 1 means that the gradient overflows whatever the scale.
-    if scaler.get_scale() < 1:
-        raise DivergedError(f"The gradient keeps overflowing fp16, up to step {step}. Use fp32.")
+    def _within_memory(self, state: TrainingState, attempt: Callable[[], Tensor]) -> Tensor:
+        """If memory runs out, drop the half-made gradient and try again with smaller parts."""
+        while True:
+            try:
+                return attempt()
+            except (MemoryError, RuntimeError) as error:
+                if not is_out_of_memory(error) or not self._shrink(state):
+                    raise
+            # Only here, past the handler, has the traceback let go of the attempt's activations.
+            state.optimizer.zero_grad()
+            release_gpu_memory()
+
+    def _shrink(self, state: TrainingState) -> bool:
+        """Whether there was anything left to halve. A loss that is no mean over separate
+        examples cannot be taken in parts, so its objective must have a `shrink` of its own."""
+        if shrink := getattr(self.objective, "shrink", None):
+            return bool(shrink())
+        size = state.at_once or min(self.settings.micro_batch_size, self.settings.batch_size)
+        state.at_once = max(size // 2, 1)
+        return size > 1

@@ -1,11 +1,14 @@
 """Everything that changes while a model trains, which is what a checkpoint has to hold."""
 
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
+
+from helpers.errors import DivergedError
 
 
 @dataclass
@@ -55,11 +58,27 @@ class TrainingState:
     curve: Curve = field(default_factory=Curve)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     memory: Memory = field(default_factory=Memory)
+    at_once: int | None = None  # the size of a part of a batch, once memory has forced it down
+    unread_losses: list[Tensor] = field(default_factory=list)  # still on the device
 
     @property
     def steps_done(self) -> int:
         """How many updates have been made."""
-        return len(self.curve.train_loss)
+        return len(self.curve.train_loss) + len(self.unread_losses)
+
+    def read_losses(self) -> None:
+        """Move them to the curve, and fail a run that has diverged, so that it gets no score."""
+        losses, self.unread_losses = self.unread_losses, []
+        for loss in map(float, losses):
+            self.curve.train_loss.append(loss)
+            if not math.isfinite(loss):
+                step = self.steps_done
+                raise DivergedError(f"The loss became {loss} at step {step}. Lower the rate.")
+        # In fp16, a step whose gradient overflows is skipped and the scale is halved. A few such
+        # steps are normal; a scale below 1 means that the gradient overflows whatever the scale.
+        if self.scaler.get_scale() < 1:
+            step = self.steps_done
+            raise DivergedError(f"The gradient keeps overflowing fp16, at step {step}. Use fp32.")
 
     def end_epoch(self, score: float, loss: float) -> None:
         """Note the validation figures, and keep the weights if they are the best yet."""
@@ -71,6 +90,7 @@ class TrainingState:
 
     def state_dict(self) -> dict[str, Any]:
         """Tensors and plain values only, so that loading them never runs code."""
+        self.read_losses()
         return {
             "model": self.model.state_dict(),
             "optimizer": self.optimizer.state_dict(),
