@@ -32,6 +32,7 @@ parts:
   - caption: V. In practice
     chapters:
       - file: notebooks/17_your_own_data
+      - file: notebooks/18_scoreboard
   - caption: Look-up
     chapters:
       - file: book/errata
@@ -44,5 +45,7 @@ parts:
       - file: book/reference/data
       - file: book/reference/record
       - file: book/reference/speed
+      - file: book/reference/scaling-up
       - file: book/reference/limits
+      - file: book/reference/architecture
       - file: book/reference/contributing

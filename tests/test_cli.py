@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from helpers import cli
-from helpers.experiments import plans
+from helpers.experiments import claims, plans
 from helpers.experiments.run import Run
 
 
@@ -64,6 +64,14 @@ def test_status_prices_exactly_what_is_left(fewlabels):
         left = entry["missing"] + entry["stale"]
         assert entry["done"] + left == len(plans.PLANS[entry["plan"]].runs(entry["tier"]))
         assert (entry["estimated_seconds"] > 0) == (left > 0)
+
+
+def test_claims_as_text_and_as_json(fewlabels, monkeypatch):
+    monkeypatch.setattr(claims, "CLAIMS", {name: claims.CLAIMS[name] for name in ("T1", "2.3a")})
+    lines = json.loads(fewlabels("claims", "--json")[1])
+    assert [(line["id"], line["verdict"]) for line in lines] == [("T1", "holds"), ("2.3a", "holds")]
+    assert {"source", "statement", "evidence", "departures"} < lines[0].keys()
+    assert "Departure: Two or three epochs" in fewlabels("claims")[1]
 
 
 def test_results_as_csv(fewlabels):

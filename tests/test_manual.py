@@ -11,7 +11,7 @@ def test_the_api_pages_examples_run(capsys):
     assert predicted.startswith("[1]")
     assert compared.startswith("Estimate(value=0.")
     assert merged == "[1.] (500, 1)"
-    assert verdicts == ["violated", "holds"]
+    assert verdicts == ["fails", "violated", "holds"]
 
 
 def test_the_readmes_links_lead_to_files():

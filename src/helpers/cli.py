@@ -7,6 +7,7 @@ import io
 import json
 import math
 import sys
+import textwrap
 from dataclasses import asdict
 from itertools import pairwise, product
 from pathlib import Path
@@ -114,6 +115,23 @@ def results(
         print(f"{name}, tier {tier} ({TIERS[tier]}): {len(table.results)} of {planned} runs")
         if any(result.run.model for result in table.results):
             print(table.summary().to_string(index=False))
+        print()
+
+
+@app.command()
+def claims(as_json: AsJson = False) -> None:
+    """Judge every claim of the two works, from the theory code and the record with your results."""
+    from helpers.experiments.claims import scoreboard, tables_of
+
+    lines = [judgement.summary() for judgement in scoreboard(tables_of(Record())).values()]
+    if as_json:
+        print(json.dumps(lines, indent=2))
+        return
+    for line in lines:
+        print("{verdict:<10} {id} ({source}; chapter {chapter}): {statement}".format(**line))
+        notes = [f"Published: {line['published']}.", line["evidence"]]
+        for note in notes + [f"Departure: {text}" for text in line["departures"]]:
+            print(textwrap.fill(note, 100, initial_indent=" " * 11, subsequent_indent=" " * 13))
         print()
 
 

@@ -11,6 +11,10 @@ class SettingError(FewLabelsError, ValueError):
     """A name or a value that the package cannot use."""
 
 
+class NotRecordedError(SettingError):
+    """A figure was asked of runs that the record lacks."""
+
+
 class DataError(FewLabelsError):
     """A data file cannot be used: a user's own, or one that is not what the book expects."""
 
@@ -39,6 +43,12 @@ def require(condition: bool, message: str) -> None:
     """Refuse a bad setting. Unlike `assert`, this survives `python -O`."""
     if not condition:
         raise SettingError(message)
+
+
+def require_recorded(condition: bool, runs: object = "that run") -> None:
+    """Refuse to compute a figure from no results."""
+    if not condition:
+        raise NotRecordedError(f"There are no outcomes: is {runs} recorded?")
 
 
 def require_known(kind: str, name: str, known: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ import nbformat
 import papermill
 
 from book._tools.execute import chapters
-from tests.notebooks.running import cells, printed, read
+from tests.notebooks.running import instrumented, printed
 
 # Times each frame that `explore` draws, which is all that a live slider does when it moves.
 TIME_FRAMES = """
@@ -34,10 +34,7 @@ print(json.dumps({"peak_gb": peak, **slider}))
 def measure():
     found = {}
     for number in chapters():
-        notebook = read(number)
-        after_setup = notebook.cells.index(cells(notebook, "setup")[0]) + 1
-        notebook.cells.insert(after_setup, nbformat.v4.new_code_cell(TIME_FRAMES))
-        notebook.cells.append(nbformat.v4.new_code_cell(REPORT))
+        notebook = instrumented(number, TIME_FRAMES, REPORT)
         with tempfile.TemporaryDirectory() as folder:
             nbformat.write(notebook, path := Path(folder, "in.ipynb"))
             started = time.monotonic()

@@ -8,7 +8,7 @@ from helpers.data import Examples, datasets, load
 from helpers.data.examples import assign_folds
 from helpers.errors import DataError, DataUnreachableError, SettingError
 from helpers.experiments.simpletran import MEDIUM_SETS, SMALL_SETS
-from tests.support import real_data
+from tests.support import python, real_data
 
 
 def test_marks_quotes_and_control_characters_survive():
@@ -93,3 +93,10 @@ def test_no_sentence_that_is_scored_served_to_train_or_to_choose(learned, scored
     splits, test = real_data(learned), real_data(scored).test
     assert not sentences(splits.train + splits.validation) & sentences(test)
     assert len(test) == {"quora": 20212, "stsb": 1379, "stsb-course": 863}[scored]
+
+
+def test_no_loader_depends_on_the_locale():
+    real_data("mrpc")
+    strict = ["-X", "warn_default_encoding", "-W", "error::EncodingWarning"]
+    done = python(*strict, "-c", "from helpers.data import DATASETS, load; [*map(load, DATASETS)]")
+    assert done.returncode == 0, done.stderr

@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from book._tools.addresses import broken, public_files
 from helpers.data.download import RemoteFile, fetch
 from helpers.errors import DataError, DataUnreachableError
 
@@ -94,3 +95,9 @@ def test_a_mirror_is_verified_too(server, tmp_path, monkeypatch):
     with pytest.raises(DataError, match="wrong checksum"):
         fetch(remote(server, "/good"))
     assert server.asked == []
+
+
+def test_the_weekly_check_names_a_dead_address_that_a_fallback_would_hide(server):
+    (line,) = broken([remote(server, "/good", "/forbidden")])
+    assert line.endswith("/forbidden: HTTP 403")
+    assert {"mrpc/dev_ids.tsv", "mr/rt-polarity.pos"} < {file.name for file in public_files()}

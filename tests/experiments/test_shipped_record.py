@@ -72,3 +72,11 @@ def test_a_chapter_reruns_the_recorded_run_unless_its_parameters_differ():
     assert (capped["vectors"], capped["max_steps"], capped["cnn"]["max_steps"]) == ("glove", 2, 2)
     frozen = simpletran_run("yelp", "frozen", "bert-base")
     assert for_chapter(frozen, "glove", 2) == frozen
+
+
+def test_no_headline_fine_tuning_with_many_labels_gives_one_answer(shipped):
+    """An untrained head scores like the constant answer, which can pass for a result."""
+    for result in shipped.values():
+        run = result.run
+        if (run.method, run.variant) == ("finetune", "") and run.train_size >= 500:
+            assert len(set(result.outcomes["test"].predictions)) > 1, run

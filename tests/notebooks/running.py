@@ -28,3 +28,12 @@ def printed(notebook):
     """All the text that an executed notebook put out."""
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     return "\n".join(o.get("text") or o.get("data", {}).get("text/markdown", "") for o in outputs)
+
+
+def instrumented(number, after_setup, at_the_end):
+    """A chapter with two more cells of code."""
+    notebook = read(number)
+    place = notebook.cells.index(cells(notebook, "setup")[0]) + 1
+    notebook.cells.insert(place, nbformat.v4.new_code_cell(after_setup))
+    notebook.cells.append(nbformat.v4.new_code_cell(at_the_end))
+    return notebook

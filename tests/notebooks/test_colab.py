@@ -10,7 +10,7 @@ import pytest
 
 from book._tools import downloads
 from book._tools.execute import chapters
-from tests.notebooks.running import cells, printed, read
+from tests.notebooks.running import instrumented, printed
 from tests.support import ROOT, python
 
 pytestmark = pytest.mark.slow
@@ -63,10 +63,7 @@ def test_with_colabs_versions_it_installs_upgrades_nothing_and_responds(number, 
         return set(succeed("-m", "pip", "list", "--format=freeze", executable=colab).split())
 
     succeed("-m", "pip", "uninstall", "--yes", "fewlabels", executable=colab)
-    before, notebook = installed(), read(number)
-    after_setup = notebook.cells.index(cells(notebook, "setup")[0]) + 1
-    notebook.cells.insert(after_setup, nbformat.v4.new_code_cell(AS_IF_LIVE))
-    notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_SLIDER))
+    before, notebook = installed(), instrumented(number, AS_IF_LIVE, MOVE_EVERY_SLIDER)
     nbformat.write(notebook, tmp_path / "in.ipynb")
     command = ["-m", "papermill", "in.ipynb", "out.ipynb", "-p", "scale", "quick"]
     options = {"cwd": tmp_path, "executable": colab, "PATH": f"{colab.parent}:{os.defpath}"}

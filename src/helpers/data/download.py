@@ -41,7 +41,7 @@ def fetch(file: RemoteFile) -> bytes:
 
     for url in file.urls:
         try:
-            content = _download(url, file)
+            content = download(url, file)
         except DataError as error:
             failures.append(f"{urlsplit(url).netloc}: {error}")
             continue
@@ -70,7 +70,8 @@ def _from_mirror(file: RemoteFile) -> bytes | None:
     return content
 
 
-def _download(url: str, file: RemoteFile) -> bytes:
+def download(url: str, file: RemoteFile) -> bytes:
+    """The file, from that one address."""
     try:
         response = requests.get(url, timeout=TIMEOUT_SECONDS)
     except requests.exceptions.ChunkedEncodingError as error:

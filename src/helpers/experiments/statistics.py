@@ -11,11 +11,11 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 from scipy.stats import rankdata
 
-from helpers.errors import require, require_known
+from helpers.errors import require, require_known, require_recorded
 from helpers.experiments.result import Outcomes, Result
 
 CORRELATIONS = ("pearson", "spearman")  # for scores; the others are for classes
@@ -78,6 +78,11 @@ class Estimate:
     seeds: int
     freedom: float = math.inf  # of the Student's t that gave the interval its width
 
+    def in_points(self) -> str:
+        """In hundredths, as in "+1.2 (+0.3 to +2.1)"."""
+        value, low, high = (100 * x for x in (self.value, self.low, self.high))
+        return f"{value:+.1f} ({low:+.1f} to {high:+.1f})".replace("-", "−")
+
     @property
     def finding(self) -> str:
         """For a difference: "above", "below" or "not measurably different from"."""
@@ -109,7 +114,7 @@ def estimate_over_tasks(
 ) -> Estimate:
     """The same for a mean over tasks, each with its own metric and examples, and the same seeds."""
     sides = [(1, tasks)] if minus is None else [(1, tasks), (-1, minus)]
-    require(all(all(side) for _, side in sides), "There are no outcomes: is that run recorded?")
+    require_recorded(all(all(side) for _, side in sides))
     value, parts = 0.0, []
     for sign, side in sides:
         require(len(set(map(len, side))) == 1, "Every task needs the same seeds.")
@@ -157,7 +162,7 @@ def estimate_over_folds(
     The spread between examples is well measured, but misses what a seed does to a whole fold.
     So the interval is the wider of the two.
     """
-    require(len(folds) > 0, "There are no outcomes: is that run recorded?")
+    require_recorded(len(folds) > 0)
     right = [np.equal(fold.labels, fold.predictions).astype(float) for fold in folds]
     if minus is not None:
         same = [fold.labels for fold in folds] == [fold.labels for fold in minus]
@@ -185,6 +190,14 @@ def accuracy(results: Sequence[Result], minus: Sequence[Result] | None = None) -
     sides = [[r.outcomes["test"] for r in side] for side in (results, minus) if side is not None]
     found: Estimate = rule(*sides)
     return found
+
+
+def estimate_mean(runs: ArrayLike) -> Estimate:
+    """The mean of a figure that each of several independent runs gives once."""
+    values = np.asarray(runs, dtype=float)
+    require_recorded(len(values) > 1, "a second seed")
+    spread = float(values.var(ddof=1)) / len(values), len(values) - 1
+    return _from_variances(float(values.mean()), [spread], len(values), 0.95)
 
 
 def average(estimates: Sequence[Estimate]) -> Estimate:

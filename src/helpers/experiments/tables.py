@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from helpers.errors import require
+from helpers.errors import require_recorded
 from helpers.experiments.plans import TIERS, get_plan
 from helpers.experiments.record import Record
 from helpers.experiments.result import Outcomes, Result
@@ -86,7 +86,7 @@ class Table:
             [self.outcomes(dataset=dataset, **where) for dataset in datasets]
             for where in filter(None, (of, minus))
         )
-        require(all(first), f"Some of these runs are not recorded: {of}.")
+        require_recorded(all(first), of)
         metrics = [metrics_for(seeds[0], self.metrics)[0] for seeds in first]
         return estimate_over_tasks(first, second[0] if second else None, metrics)
 

@@ -13,8 +13,7 @@ MARKERS = "osD^vP"  # so that a series can be told without its colour
 
 def points(difference: Estimate) -> str:
     """As in "+1.2 (+0.3 to +2.1)"."""
-    value, low, high = (100 * x for x in (difference.value, difference.low, difference.high))
-    return f"{value:+.1f} ({low:+.1f} to {high:+.1f})".replace("-", "−")
+    return difference.in_points()
 
 
 def plot_intervals(axes: Any, series: Mapping[str, Mapping[str, Estimate]]) -> None:

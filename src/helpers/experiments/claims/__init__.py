@@ -1,0 +1,27 @@
+"""The scoreboard: every claim of the two works, judged from the theory code and the record."""
+
+from functools import cache, partial
+
+from helpers.experiments.claims import masking, report, theory, thesis
+from helpers.experiments.claims.rules import Judgement, Tables
+from helpers.experiments.record import Record
+from helpers.experiments.tables import Table
+
+GROUPS = {
+    "theory": theory.CLAIMS,
+    "masking": masking.CLAIMS,
+    "MRPC": thesis.MRPC_CLAIMS,
+    "SimpleTran": thesis.SIMPLETRAN_CLAIMS,
+    "the report": report.CLAIMS,
+}
+CLAIMS = {claim.id: claim for claims in GROUPS.values() for claim in claims}
+
+
+def tables_of(record: Record) -> Tables:
+    """Each table is read once, however many claims ask for it."""
+    return cache(partial(Table.of, record=record))
+
+
+def scoreboard(tables: Tables) -> dict[str, Judgement]:
+    """By the claim's id."""
+    return {name: claim.judge(tables) for name, claim in CLAIMS.items()}

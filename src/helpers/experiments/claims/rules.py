@@ -1,0 +1,159 @@
+"""What a claim is, and the rules that turn evidence into a verdict. No claim stores its verdict."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from scipy.special import stdtrit
+
+from helpers.errors import NotRecordedError
+from helpers.experiments.statistics import Estimate
+from helpers.experiments.tables import Table
+from helpers.theory.verdict import Verdict
+
+Lean = Literal["for", "against", "neither", "none"]
+Tables = Callable[[str, str], Table]  # (plan, tier) -> its results
+Cells = Mapping[str, Estimate]
+Range = tuple[float, float]
+
+VERDICTS = ("holds", "fails", "undecided", "untested")
+ABOVE, BELOW = (0.0, math.inf), (-math.inf, 0.0)
+LEVEL = (-0.02, 0.02)  # what "comparable" is taken to mean
+SEED_LUCK = 0.02  # added to each end of an interval that rests on one seed
+
+
+@dataclass(frozen=True)
+class Departure:
+    """A way in which our test differs from the published one."""
+
+    text: str
+    could_explain: bool = True  # a disagreement with the claim
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a test found. A rerun also keeps its `cells`, and the range that was `claimed`."""
+
+    lean: Lean
+    text: str
+    departures: tuple[Departure, ...] = ()
+    cells: Cells = field(default_factory=dict)
+    claimed: Range = ABOVE
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement from one of the two works, and a test that it could fail."""
+
+    id: str
+    source: str
+    chapter: int
+    statement: str
+    published: str
+    test: Callable[[Tables], Evidence]
+    departures: tuple[Departure, ...] = ()
+
+    def judge(self, tables: Tables) -> "Judgement":
+        """Run the test."""
+        found = self.test(tables)
+        return Judgement(self, replace(found, departures=self.departures + found.departures))
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """One line of the scoreboard."""
+
+    claim: Claim
+    evidence: Evidence
+
+    @property
+    def verdict(self) -> str:
+        """Evidence against a claim refutes it only if none of our departures could explain it."""
+        lean = self.evidence.lean
+        if lean == "against" and not any(d.could_explain for d in self.evidence.departures):
+            return "fails"
+        return {"for": "holds", "none": "untested"}.get(lean, "undecided")
+
+    def summary(self) -> dict[str, Any]:
+        """As `fewlabels claims --json` prints it."""
+        claim, found = self.claim, self.evidence
+        named = ("id", "source", "chapter", "statement", "published")
+        return {name: getattr(claim, name) for name in named} | {
+            "verdict": self.verdict,
+            "lean": found.lean,
+            "evidence": found.text,
+            "departures": [departure.text for departure in found.departures],
+        }
+
+
+def exactly(true: bool, text: str) -> Evidence:
+    """For what a calculation settles."""
+    return Evidence("for" if true else "against", text)
+
+
+def simulated(verdict: Verdict, world: str, proved: bool = True) -> Evidence:
+    """For a theorem. One world can refute it, but only with a proof beside it does it hold."""
+    leans: dict[str, Lean] = {"holds": "for" if proved else "neither", "violated": "against"}
+    (low, high), rate = verdict.limits(), verdict.rate
+    text = (
+        f"{world}: a failure rate of {rate:.3f} ({low:.3f} to {high:.3f}), for δ = {verdict.delta}."
+    )
+    return Evidence(leans.get(verdict.outcome, "neither"), text + " It is unproved." * (not proved))
+
+
+def untested(reason: str) -> Callable[[Tables], Evidence]:
+    """For a claim that we could not rerun."""
+    return lambda _: Evidence("none", reason)
+
+
+def lean_of(cells: Sequence[Estimate], claimed: Range, seed_luck: float = SEED_LUCK) -> Lean:
+    """For, if every interval lies in the claimed range. Against, if any lies wholly outside it.
+
+    Among n cells one may stray by chance, so to count against the claim, a cell's interval must
+    stay outside when its 5% risk is divided by n (Bonferroni).
+    """
+    low, high, inside, outside = *claimed, [], []
+    for cell in cells:
+        reach, luck = cell.high - cell.value, seed_luck * (cell.seeds == 1)
+        stretch = stdtrit(cell.freedom, 1 - 0.025 / len(cells)) / stdtrit(cell.freedom, 0.975)
+        inside.append(low < cell.value - reach - luck and cell.value + reach + luck < high)
+        wide = stretch * reach + luck
+        outside.append(cell.value + wide < low or cell.value - wide > high)
+    return "against" if any(outside) else "for" if all(inside) else "neither"
+
+
+def measured(what: str, cells: Cells, claimed: Range) -> Evidence:
+    """For differences with intervals. The text gives the lowest cell and the highest."""
+    ordered = sorted(cells, key=lambda name: cells[name].value)
+    ends = [
+        f"{cells[name].in_points()} {name}".strip()
+        for name in dict.fromkeys([ordered[0], ordered[-1]])
+    ]
+    spread = ends[0] if len(cells) == 1 else f"{len(cells)} cells, from {' to '.join(ends)}"
+    text = f"{what}: {spread}." + " One seed." * all(c.seeds == 1 for c in cells.values())
+    return Evidence(lean_of(list(cells.values()), claimed), text, cells=cells, claimed=claimed)
+
+
+SMALL_ENCODER = Departure("A six-layer encoder stands in for BERT-base.")
+
+
+def rerun(
+    plans: str, what: str, cells: Callable[[Table], Cells], claimed: Range = ABOVE
+) -> Callable[[Tables], Evidence]:
+    """A test on the record: on BERT-base if all its runs are there, and else on the small encoder.
+
+    `plans` are separated by spaces.
+    """
+
+    def test(tables: Tables) -> Evidence:
+        for tier, departures in (("base", ()), ("small", (SMALL_ENCODER,))):
+            first, *others = (tables(plan, tier) for plan in plans.split())
+            try:
+                found = cells(sum(others, first))
+            except NotRecordedError:
+                continue
+            return replace(measured(what, found, claimed), departures=departures)
+        return Evidence("none", f"Its runs are not recorded: fewlabels run {plans} --tier base")
+
+    return test

@@ -1,0 +1,442 @@
+"""The thesis's experiments on text: MRPC, and SimpleTran."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import torch
+
+from helpers.experiments import published
+from helpers.experiments.claims.rules import (
+    BELOW,
+    LEVEL,
+    Cells,
+    Claim,
+    Departure,
+    Evidence,
+    Tables,
+    exactly,
+    rerun,
+    untested,
+)
+from helpers.experiments.plans import MRPC_SIZES, SCRATCH_METHODS
+from helpers.experiments.simpletran import MEDIUM_SETS, MR_SIZES, SMALL_SETS
+from helpers.experiments.statistics import Estimate, accuracy, average, estimate
+from helpers.experiments.tables import Table
+from helpers.models.adapters import add_adapters
+from helpers.models.bert import Bert, BertShape
+from helpers.models.cnn import TextCnn
+
+SHORT = Departure("Two or three epochs, where the thesis has up to twenty.")
+VECTORS = Departure("BERT's word vectors in the place of GloVe, and mean pooling for frozen BERT.")
+ALL_SETS, SMALL, MEDIUM = SMALL_SETS | MEDIUM_SETS, "simpletran-small", "simpletran-medium"
+JOINT, CONCAT, CCA, KCCA = (f"{merge}/cnn-ns" for merge in ("concat-ft", "concat", "cca", "kcca"))
+
+
+def by_set(sets: Iterable[str], method: str, *rivals: str, **how: Any) -> Callable[[Table], Cells]:
+    """The method's gain over each rival, on each data set."""
+    return lambda table: {
+        f"on {name}" + f" over {rival}" * (len(rivals) > 1): table.gain(
+            method, rival, dataset=name, **how
+        )
+        for name, rival in product(sets, rivals)
+    }
+
+
+def by_size(sizes: Iterable[int], method: str, *rivals: str) -> Callable[[Table], Cells]:
+    """The same, at each number of labels."""
+    return lambda table: {
+        f"at {n:,}" + f" over {rival}" * (len(rivals) > 1): table.gain(method, rival, train_size=n)
+        for n, rival in product(sizes, rivals)
+    }
+
+
+def on_average(cells: Callable[[Table], Cells]) -> Callable[[Table], Cells]:
+    """One cell, the mean over independent data sets."""
+    return lambda table: {"on average": average(list(cells(table).values()))}
+
+
+def growth(table: Table, method: str, few: int, many: int) -> Estimate:
+    """What more labels add."""
+    return accuracy(*(table.select(method, train_size=size) for size in (many, few)))
+
+
+def less(found: Estimate, amount: float) -> Estimate:
+    """Measured from a published figure."""
+    return replace(
+        found, value=found.value - amount, low=found.low - amount, high=found.high - amount
+    )
+
+
+def f1_over_constant(table: Table) -> Cells:
+    tuned, constant = (table.outcomes(m, train_size=200) for m in ("finetune", "constant"))
+    return {"": estimate(tuned, constant, "f1")}
+
+
+def frozen_over_constant(table: Table) -> Cells:
+    return {
+        f"at {n}": estimate(*(table.outcomes(m, train_size=n) for m in ("frozen", "constant")))
+        for n in MRPC_SIZES[:2]
+    }
+
+
+def against_table_3_2(table: Table) -> Cells:
+    printed = {name: row["alone"][1] or 0 for name, row in published.THESIS_SMALL_SETS.items()}
+    return {
+        f"on {n}": less(table.accuracy("cnn-r", dataset=n), p / 100) for n, p in printed.items()
+    }
+
+
+def against_table_3_4(table: Table) -> Cells:
+    printed = published.THESIS_MR_SIZES["cnn-ns"][100] / 100
+    return {"": less(table.accuracy("cnn-ns", train_size=100), printed)}
+
+
+def better_part_better_merge(table: Table) -> Cells:
+    def gain(name: str) -> Estimate:
+        merges = (CONCAT, "concat/cnn-r")
+        return accuracy(*(table.select(m, variant="alpha=1", dataset=name) for m in merges))
+
+    return {"on average": average([gain(name) for name in SMALL_SETS])}
+
+
+def residual_over_average(table: Table) -> Cells:
+    def kept(part: str) -> Any:
+        return table.select(CCA, variant=f"ridge=1e-3 keep={part}", dataset="amazon")
+
+    return {"": accuracy(kept("printed-residual"), kept("average"))}
+
+
+def printed_concat_ft_is_best(_: Tables) -> Evidence:
+    rows = published.THESIS_SMALL_SETS.values()
+    best = [
+        row["concat-ft"][i] == max(cells[i] or 0 for cells in row.values())
+        for row, i in product(rows, (1, 2, 3))
+    ]
+    return exactly(all(best), f"In the thesis's own table it is in {sum(best)} of {len(best)}.")
+
+
+def printed_merges_beat_both(_: Tables) -> Evidence:
+    tuned = published.THESIS_SMALL_BASELINES["finetune"]
+    wins = [
+        (row[merge][i] or 0) > max(row["alone"][i] or 0, tuned[name])
+        for (name, row), merge, i in product(
+            published.THESIS_SMALL_SETS.items(), ("concat", "kcca"), range(4)
+        )
+    ]
+    return exactly(all(wins), f"In the thesis's own table they do in {sum(wins)} of {len(wins)}.")
+
+
+def rescued(table: Table) -> Evidence:
+    answers = [
+        table.outcomes(CONCAT, variant="alpha=1"),
+        *map(table.outcomes, ("frozen", "cnn-ns")),
+    ]
+    if not answers[0] or len(set(map(len, answers))) > 1:
+        return Evidence("none", f"Its runs are not recorded: fewlabels run {SMALL} --tier base")
+    merged, *parts = (np.hstack([np.equal(o.labels, o.predictions) for o in a]) for a in answers)
+    won, lost = (merged & ~np.any(parts, axis=0)).sum(), (~merged & np.all(parts, axis=0)).sum()
+    text = f"Of {len(merged):,} sentences it rescues {won}, and loses {lost} that both get right."
+    return exactly(won > 0, text)
+
+
+def _added_share(add: Callable[[Bert], torch.nn.Module]) -> float:
+    """The weights that `add` returns beyond BERT-base's own, as a share of those."""
+    with torch.device("meta"):
+        bert = Bert(BertShape())
+        before = sum(p.numel() for p in bert.parameters())
+        return sum(p.numel() for p in add(bert).parameters()) / before - 1
+
+
+def cnn_adds_little(_: Tables) -> Evidence:
+    # The thesis's count implies 2,282 words of 300 coordinates.
+    cnn = TextCnn(torch.zeros(2282, 300), trainable=list(range(2282)))
+    share = _added_share(lambda bert: torch.nn.ModuleList([bert, cnn]))
+    return exactly(round(100 * share) == 1, f"It adds {share:.2%}.")
+
+
+def adapters_add_more(_: Tables) -> Evidence:
+    share = _added_share(lambda bert: add_adapters(bert, bottleneck=64))
+    return exactly(0.03 <= share <= 0.04, f"They add {share:.1%}.")
+
+
+MRPC_CLAIMS = [
+    Claim(
+        "2.3a",
+        "Thesis, Table 2.3",
+        9,
+        "With all the labels, pre-training beats training from scratch, penalised or not.",
+        "80.3 against 66.3 to 68.9",
+        rerun("mrpc", "Fine-tuning's lead", by_size([3668], "finetune", *SCRATCH_METHODS)),
+        (SHORT,),
+    ),
+    Claim(
+        "2.3b",
+        "Thesis, Table 2.3",
+        9,
+        "It does so with very few labels too.",
+        "68.1 against 54.7 to 65.3, at 200",
+        rerun("mrpc", "Fine-tuning's lead", by_size(MRPC_SIZES[:2], "finetune", *SCRATCH_METHODS)),
+        (SHORT,),
+    ),
+    Claim(
+        "2.3c",
+        "Thesis §2.4.2",
+        9,
+        "All four methods improve with more labels.",
+        "All four rows end higher than they begin",
+        rerun(
+            "mrpc",
+            "From 200 labels to 3,668",
+            lambda t: {f"for {m}": growth(t, m, 200, 3668) for m in ("finetune", *SCRATCH_METHODS)},
+        ),
+        (SHORT,),
+    ),
+    Claim(
+        "2.3d",
+        "Thesis §2.4.2",
+        9,
+        "200 labels are enough for a good F1: more than level with a constant answer.",
+        "80.6, where a constant answer has 79.9",
+        rerun("mrpc", "F1 beyond the constant answer's", f1_over_constant, (LEVEL[1], math.inf)),
+        (SHORT,),
+    ),
+    Claim(
+        "2.3e",
+        "Thesis §2.4.2",
+        9,
+        "With few labels, a head on frozen BERT learns nothing.",
+        "No figure",
+        rerun(
+            "mrpc",
+            "Its lead over a constant answer",
+            frozen_over_constant,
+            LEVEL,
+        ),
+        (Departure("A logistic regression on the mean of the tokens, fitted to convergence."),),
+    ),
+]
+SIMPLETRAN_CLAIMS = [
+    Claim(
+        "S1-table",
+        "Thesis, Table 3.2",
+        12,
+        "ConcatFT is the best method in every setting.",
+        "Its own summary",
+        printed_concat_ft_is_best,
+    ),
+    Claim(
+        "S1a",
+        "Thesis, Tables 3.2 and 3.3",
+        13,
+        "ConcatFT beats fine-tuning on all seven sets.",
+        "By 0.65 to 6.7 points",
+        rerun(f"{SMALL} {MEDIUM}", "Its lead", by_set(ALL_SETS, JOINT, "finetune")),
+        (SHORT, VECTORS),
+    ),
+    Claim(
+        "S1b",
+        "Thesis, Table B.4",
+        13,
+        "ConcatFT beats adapters on all seven sets.",
+        "By 0.2 to 7.9 points",
+        rerun(f"{SMALL} {MEDIUM}", "Its lead", by_set(ALL_SETS, JOINT, "adapter")),
+        (SHORT, VECTORS),
+    ),
+    Claim(
+        "S1c",
+        "Thesis, Table 3.4",
+        13,
+        "On MR, ConcatFT beats fine-tuning at every size.",
+        "By 0.6 to 1.9 points",
+        rerun("mr-sizes", "Its lead", by_size(MR_SIZES, JOINT, "finetune")),
+        (SHORT, VECTORS),
+    ),
+    Claim(
+        "S2-table",
+        "Thesis, Table 3.2",
+        12,
+        "Concatenation and kernel CCA always beat both the small encoder and fine-tuning.",
+        "Its own summary",
+        printed_merges_beat_both,
+    ),
+    Claim(
+        "S2a",
+        "Thesis, Table 3.2",
+        12,
+        "On the small sets, concatenation at α = 1 beats the CNN alone.",
+        "By 0.5 to 2.5 points",
+        rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "cnn-ns", variant="alpha=1")),
+        (VECTORS,),
+    ),
+    Claim(
+        "S2b",
+        "Thesis, Table 3.2",
+        13,
+        "There it beats fine-tuning too.",
+        "By 2.4 to 6.6 points",
+        rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "finetune", variant="alpha=1")),
+        (VECTORS,),
+    ),
+    Claim(
+        "S2c",
+        "Thesis, Table 3.2",
+        12,
+        "So does kernel CCA.",
+        "By 1.8 to 4.9 points",
+        rerun(SMALL, "Its lead", by_set(SMALL_SETS, KCCA, "finetune")),
+        (VECTORS,),
+    ),
+    Claim(
+        "3.2",
+        "Thesis, Table 3.2",
+        12,
+        "A CNN with random word vectors scores over 90 from 800 labels.",
+        "91 to 93",
+        rerun(SMALL, "Ours less theirs", against_table_3_2, (-0.05, math.inf)),
+        (
+            Departure(
+                "Four epochs, chosen on validation. With a leak, they reach its scores.",
+                False,
+            ),
+        ),
+    ),
+    Claim(
+        "S3a",
+        "Thesis, Table 3.2",
+        12,
+        "CCA falls below the CNN alone.",
+        "By 12 to 26 points",
+        rerun(SMALL, "Its lead", by_set(SMALL_SETS, CCA, "cnn-ns"), BELOW),
+        (VECTORS, Departure("We standardise both views, which changes what a ridge does.")),
+    ),
+    Claim(
+        "S3b",
+        "Thesis §3.2.2",
+        12,
+        "The printed residuals predict the label better than CCA's output does.",
+        "96.3 against 81.3",
+        rerun(SMALL, "Their lead on Amazon, at a weak ridge", residual_over_average),
+        (VECTORS,),
+    ),
+    Claim(
+        "S3c",
+        "Thesis, Table 3.4",
+        13,
+        "CCA improves as the labels grow.",
+        "From 55.8 to 85.4",
+        rerun("mr-sizes", "From 100 labels to 8,528", lambda t: {"": growth(t, CCA, 100, 8528)}),
+        (VECTORS,),
+    ),
+    Claim(
+        "S3d",
+        "Thesis §3.2.2",
+        12,
+        "Kernel CCA escapes CCA's fault, and so beats it.",
+        "By 12 to 27 points",
+        rerun(SMALL, "Its lead", on_average(by_set(SMALL_SETS, KCCA, CCA))),
+        (VECTORS, Departure("Our CCA has a ridge strong enough to repair it.")),
+    ),
+    Claim(
+        "S4a",
+        "Thesis §3.3",
+        12,
+        "Concatenation beats kernel CCA.",
+        "By 0.6 to 2.1 points",
+        rerun(
+            SMALL,
+            "Its lead at α = 1",
+            on_average(by_set(SMALL_SETS, CONCAT, KCCA, variant="alpha=1")),
+        ),
+        (VECTORS,),
+    ),
+    Claim(
+        "S4b",
+        "Thesis §3.3",
+        12,
+        "A better small encoder gives a better merge.",
+        "By 1.8 to 3.2 points",
+        rerun(SMALL, "CNN-NS over CNN-R, once concatenated", better_part_better_merge),
+        (VECTORS,),
+    ),
+    Claim(
+        "S5a",
+        "Thesis, Table B.4",
+        13,
+        "Concatenation beats adapters on the small sets.",
+        "By 2.2 to 7.8 points",
+        rerun(SMALL, "Its lead at α = 1", by_set(SMALL_SETS, CONCAT, "adapter", variant="alpha=1")),
+        (VECTORS,),
+    ),
+    Claim(
+        "S5b",
+        "Thesis, Tables 3.3 and B.4",
+        13,
+        "On the medium sets it is level with adapters and fine-tuning.",
+        "Within 1.5 points",
+        rerun(MEDIUM, "Its lead", by_set(MEDIUM_SETS, CONCAT, "adapter", "finetune"), LEVEL),
+        (SHORT, VECTORS),
+    ),
+    Claim(
+        "S5c",
+        "Thesis, Table 3.4",
+        13,
+        "On MR it is level with fine-tuning from 500 labels on.",
+        "Within 1.9 points",
+        rerun("mr-sizes", "Its lead", by_size(MR_SIZES[2:], CONCAT, "finetune"), LEVEL),
+        (SHORT, VECTORS),
+    ),
+    Claim(
+        "3.4",
+        "Thesis, Table 3.4",
+        13,
+        "The CNN scores 76 on MR from 100 labels.",
+        "76.2",
+        rerun("mr-sizes", "Ours less theirs", against_table_3_4, (-0.05, math.inf)),
+        (VECTORS,),
+    ),
+    Claim(
+        "B.2",
+        "Thesis, Table B.2",
+        12,
+        "The findings carry over to InferSent and GenSen.",
+        "72 scores",
+        untested("We did not run those encoders. Chapter 12 tries two others."),
+    ),
+    Claim(
+        "B.3",
+        "Thesis, Table B.3",
+        12,
+        "A merge gets some sentences right that both of its parts miss.",
+        "A few examples",
+        lambda tables: rescued(tables(SMALL, "base")),
+    ),
+    Claim(
+        "S6",
+        "Thesis §3.3.3",
+        13,
+        "Concatenation is faster than kernel CCA and fine-tuning, and ConcatFT hardly slower.",
+        "125, 180 and 195 seconds on a V100",
+        untested("We had no V100. The page on speed has these methods' times on a CPU."),
+    ),
+    Claim(
+        "S7a",
+        "Thesis §3.3.3",
+        13,
+        "The CNN adds about 1% to BERT's weights.",
+        "1.04%",
+        cnn_adds_little,
+    ),
+    Claim(
+        "S7b",
+        "Thesis §3.3.3",
+        13,
+        "Adapters add 3 to 4%.",
+        "3 to 4%",
+        adapters_add_more,
+        (Departure("A bottleneck of 64. The thesis names none."),),
+    ),
+]

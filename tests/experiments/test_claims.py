@@ -1,0 +1,123 @@
+import math
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from helpers.experiments.claims import CLAIMS, GROUPS
+from helpers.experiments.claims.rules import (
+    ABOVE,
+    LEVEL,
+    SMALL_ENCODER,
+    Claim,
+    Departure,
+    Evidence,
+    lean_of,
+    simulated,
+)
+from helpers.experiments.statistics import Estimate
+from helpers.experiments.tables import Table
+from helpers.show.scoreboard import PAGES
+from helpers.theory import bounds
+from helpers.theory.verdict import Verdict
+from tests.support import ROOT
+
+shipped = cache(Table.of)
+
+
+def cell(value, reach, seeds=5):
+    return Estimate(value / 100, (value - reach) / 100, (value + reach) / 100, seeds)
+
+
+@pytest.mark.parametrize(
+    ("cells", "claimed", "lean"),
+    [
+        ([cell(2, 1), cell(5, 1)], ABOVE, "for"),
+        ([cell(2, 1), cell(1, 2)], ABOVE, "neither"),
+        ([cell(2, 1), cell(-3, 1)], ABOVE, "against"),
+        ([cell(2, 1, seeds=1)], ABOVE, "neither"),
+        ([cell(-1.1, 1)], ABOVE, "against"),
+        ([cell(-1.1, 1)] + 6 * [cell(2, 1)], ABOVE, "neither"),  # one of seven may stray
+        ([cell(0.5, 1)], LEVEL, "for"),
+        ([cell(0.5, 4)], LEVEL, "neither"),
+        ([cell(4, 1)], LEVEL, "against"),
+    ],
+)
+def test_the_lean_of_intervals(cells, claimed, lean):
+    assert lean_of(cells, claimed) == lean
+
+
+@pytest.mark.parametrize(
+    ("lean", "could_explain", "verdict"),
+    [
+        ("for", True, "holds"),
+        ("against", False, "fails"),
+        ("against", True, "undecided"),
+        ("neither", False, "undecided"),
+        ("none", False, "untested"),
+    ],
+)
+def test_the_verdict_of_a_lean(lean, could_explain, verdict):
+    claim = Claim("", "", 1, "", "", lambda _: Evidence(lean, ""), (Departure("", could_explain),))
+    assert claim.judge(shipped).verdict == verdict
+
+
+def test_a_simulation_alone_can_refute_a_theorem_but_not_establish_it():
+    leans = [simulated(Verdict(k, 1000, 0.05), "", proved=False).lean for k in (0, 500)]
+    assert leans == ["neither", "against"]
+
+
+def traded(first, second):
+    names = {first: second, second: first}
+
+    def renamed(result):
+        method = names.get(result.run.method, result.run.method)
+        return replace(result, run=replace(result.run, method=method))
+
+    return lambda *which: replace(t := shipped(*which), results=list(map(renamed, t.results)))
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second", "verdicts"),
+    [
+        ("2.3a", "finetune", "scratch", ("holds", "undecided")),
+        ("3.2", "cnn-r", "frozen", ("fails", "undecided")),
+        ("S3a", "cca/cnn-ns", "cnn-ns", ("undecided", "holds")),
+        ("R-smart-b", "smart", "finetune", ("holds", "undecided")),
+    ],
+)
+def test_other_results_change_the_verdict(name, first, second, verdicts):
+    assert (
+        tuple(CLAIMS[name].judge(t).verdict for t in (shipped, traded(first, second))) == verdicts
+    )
+
+
+def test_a_wrong_bound_makes_its_theorem_fail(monkeypatch):
+    assert CLAIMS["T1"].judge(shipped).verdict == "holds"
+    monkeypatch.setattr(bounds, "elimination_size", lambda n, e, d: math.ceil(math.log(1 / d) / e))
+    assert CLAIMS["T1"].judge(shipped).verdict == "fails"
+
+
+def test_the_small_encoder_stands_in_under_its_own_name():
+    def without_base(plan, tier):
+        return shipped(plan, tier) if tier == "small" else Table([], ("accuracy",))
+
+    assert SMALL_ENCODER not in CLAIMS["S3a"].judge(shipped).evidence.departures
+    assert SMALL_ENCODER in CLAIMS["S3a"].judge(without_base).evidence.departures
+
+
+@pytest.mark.parametrize("group", ["MRPC", "SimpleTran", "the report"])
+def test_a_rerun_is_untested_exactly_when_its_runs_are_missing(group):
+    never = {"B.2", "S6", "R-errors"}
+    for claim in GROUPS[group]:
+        found, empty = claim.judge(shipped), claim.judge(lambda *_: Table([], ("accuracy",)))
+        assert (found.verdict == "untested") == (claim.id in never), claim.id
+        if found.evidence.cells:
+            assert "fewlabels run" in empty.evidence.text, claim.id
+
+
+def test_ids_are_distinct_and_each_claim_links_to_its_chapter():
+    assert len(CLAIMS) == sum(map(len, GROUPS.values()))
+    for claim in CLAIMS.values():
+        assert PAGES[claim.chapter].startswith(f"{claim.chapter:02}_")
+        assert (ROOT / "notebooks" / f"{PAGES[claim.chapter]}.ipynb").exists()

@@ -1,0 +1,51 @@
+"""Installed outside the checkout, as a user would have it. The libraries are this Python's."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+
+import nbformat
+import pytest
+
+from book._tools import downloads
+from book._tools.execute import chapters
+from tests.notebooks.running import printed
+from tests.support import ROOT, python
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_installed_package_does_every_job(source, tmp_path, tiny_bert, own_home):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    executable = tmp_path / "venv" / "bin" / "python"
+
+    def run(*arguments):
+        path = f"{executable.parent}:{os.defpath}"
+        done = python(*arguments, cwd=tmp_path, executable=executable, PATH=path)
+        assert done.returncode == 0, done.stderr[-3000:]
+        return done.stdout
+
+    origin = downloads.wheel() if source == "wheel" else f"git+{ROOT.as_uri()}"
+    run("-m", "pip", "install", "--no-deps", origin)
+    # A folder named in a .pth file has its own .pth files ignored, so the checkout stays unseen.
+    (packages,) = tmp_path.glob("venv/lib/python*/site-packages")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    assert run("-c", "import helpers; print(helpers.__file__)").startswith(str(packages))
+
+    command = executable.with_name("fewlabels")
+    assert "finetune" in run(command, "results", "mrpc")
+
+    for shipped in packages.glob("helpers/experiments/recorded/mrpc-frozen-small-200-0-*.json"):
+        shipped.unlink()
+    assert run(command, "run", "mrpc").startswith("1 finished now, 0 left")
+
+    rows = [f"{'film ' * i}{word},{word}" for i in range(15) for word in ("good", "bad")]
+    (tmp_path / "a.csv").write_text("\n".join(["text,label", *rows]), encoding="utf-8")
+    options = ["--model", tiny_bert, "--method", "tfidf", "--json"]
+    assert json.loads(run(command, "compare", "a.csv", *options))["recommended"] == "tfidf"
+
+    run("-m", "papermill", chapters()["04"], "out.ipynb", "-p", "scale", "quick")
+    assert "scale quick" in printed(nbformat.read(tmp_path / "out.ipynb", 4))
