@@ -5,6 +5,7 @@ of that order, so it has exactly the padding that it would have on all 2,000 at 
 """
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,8 @@ def theirs(model):
     source, hardware = Pretrained.find(model), best_hardware()
     peer = SentenceTransformer(source.source, revision=source.revision, device=hardware.device)
     peer.max_seq_length = 128
-    return hardware.autocast()(peer.encode)
+    at_once = 32 if hardware.device == "cpu" else 256  # on a GPU, about as many as we read
+    return hardware.autocast()(partial(peer.encode, batch_size=at_once))
 
 
 def measure(model="bert-base", sentences=SENTENCES):

@@ -24,7 +24,7 @@ from helpers.methods.objectives import classification_loss
 from helpers.models.batch import Tokenized, tokenize
 from helpers.models.bert import BertShape
 from helpers.models.encoder import Classifier
-from helpers.models.hardware import best_hardware
+from helpers.models.hardware import best_hardware, seeded
 from helpers.models.memory import reusing_memory
 from helpers.models.pretrained import Pretrained
 from helpers.training.loop import Loop
@@ -46,7 +46,13 @@ def stepper(model, objective=classification_loss):
     """A function that takes one step of our loop on some of the rows."""
     loop = Loop(objective, TrainingSettings(), best_hardware())
     state = loop.start(Classifier(Pretrained.find(model).encoder(), 2))
-    return lambda rows, chosen: loop.take_step(state, rows, Step(list(chosen), 5e-5, False))
+
+    def step(rows, chosen):  # as in `Loop.train`
+        with seeded(0, state.steps_done):
+            loss = loop.take_step(state, rows, Step(list(chosen), 5e-5, False))
+        state.unread_losses.append(loss)
+
+    return step
 
 
 @reusing_memory()  # as in `Loop.train`
@@ -103,6 +109,7 @@ def measure(model=MODEL, rows=None):
 
     precision = best_hardware().precision
     tuned = {"optim": "adamw_torch_fused", "bf16": precision == "bf16", "fp16": precision == "fp16"}
+    tuned["logging_nan_inf_filter"] = False  # which makes a GPU wait at every step
     plans = {"ours": (our_turns, shuffled), "default": (trainers_turns, shuffled, {})}
     plans["tuned"] = (trainers_turns, grouped, tuned)
     if shutil.which("g++"):  # which torch.compile needs

@@ -3,6 +3,7 @@
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing import get_context
 
 import torch
@@ -35,7 +36,8 @@ def _contend(function, arguments, pipe):
         pipe.recv()
         started = now()
 
-    function(end_turn, *arguments)
+    with suppress(EOFError):  # the last round is over
+        function(end_turn, *arguments)
 
 
 def take_turns(contenders, rounds):
@@ -59,6 +61,7 @@ def take_turns(contenders, rounds):
                 pipes[name].send("go")
                 seconds[name].append(pipes[name].recv())
     finally:
-        for process in processes:
-            process.kill()
+        for pipe, process in zip(pipes.values(), processes, strict=False):
+            pipe.close()
+            process.join()
     return seconds

@@ -106,6 +106,16 @@ def test_the_small_encoder_stands_in_under_its_own_name():
     assert SMALL_ENCODER in CLAIMS["S3a"].judge(without_base).evidence.departures
 
 
+def test_in_tier_paper_our_economies_excuse_nothing():
+    def as_if_faithful(plan, tier):
+        return shipped(plan, "small")
+
+    assert [CLAIMS["S2b"].judge(t).verdict for t in (shipped, as_if_faithful)] == [
+        "undecided",
+        "fails",
+    ]
+
+
 @pytest.mark.parametrize("group", ["MRPC", "SimpleTran", "the report"])
 def test_a_rerun_is_untested_exactly_when_its_runs_are_missing(group):
     never = {"B.2", "S6", "R-errors"}

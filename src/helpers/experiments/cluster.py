@@ -59,7 +59,10 @@ def run_on_ray(
     active: dict[Any, Job] = {}  # by the stream of its outcomes
 
     with connected(address) as ray, ExitStack() as locks:
-        task = ray.remote(max_retries=0)(_work)  # Ray's own retry would repeat finished runs
+        # Ray's own retry would repeat finished runs. A GPU's worker takes one job and exits,
+        # because CUDA never lets go of the device that it first used.
+        one_job_each = {"max_calls": 1} if ray.cluster_resources().get("GPU") else {}
+        task = ray.remote(max_retries=0, **one_job_each)(_work)
 
         def submit(job: Job) -> None:
             first, job.attempts = job.runs[0], job.attempts + 1

@@ -52,5 +52,5 @@ def release_gpu_memory() -> None:
 
 def is_out_of_memory(error: Exception) -> bool:
     """Only CUDA has an exception class for this; the CPU and MPS raise a plain RuntimeError."""
-    signs = ("out of memory", "allocate memory", "not enough memory", "bad_alloc")
+    signs = ("out of memory", "allocate memory", "not enough memory", "bad_alloc", "ALLOC_FAILED")
     return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)

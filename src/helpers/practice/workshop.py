@@ -59,6 +59,7 @@ class Workshop:
         self.guided = f"sg-{digest(list(unlabelled))[:8]}"  # other text makes another encoder
         self.tokenizer = self.source.tokenizer()
         self.shared: dict[Any, Any] = {}
+        self._lower_layers: dict[Any, Any] = {}  # what the folds of top-layers share
         self._embedders: dict[str, Contrasted] = {}
         self.sample = examples.sample(min(len(examples), SAMPLE), 0).texts
         self.tokens = tokenize(self.tokenizer, self.sample, max_length=MAX_TOKENS)
@@ -136,10 +137,10 @@ class Workshop:
         if kind == "smart":
             settings["epsilon"] = EPSILON_PER_SPREAD * self._encoder["spread"]
         settings |= {f"{key}s": [chosen[key]] for key in ("alpha", "ridge") if key in chosen}
-        model = self.model_of(name)
-        method: Any = make_method(
-            kind, model, hardware=self.hardware, shared=self.shared, **settings
-        )
+        model, shared = self.model_of(name), self._lower_layers
+        if kind != "top-layers":  # whose cache can take a gigabyte
+            self._lower_layers, shared = {}, self.shared
+        method: Any = make_method(kind, model, hardware=self.hardware, shared=shared, **settings)
         if "inverse_penalty" in chosen:
             method.inverse_penalties = (chosen["inverse_penalty"],)
             if kind.startswith("stack"):

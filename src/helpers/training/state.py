@@ -98,6 +98,7 @@ class TrainingState:
             "curve": asdict(self.curve),
             "best_weights": self.best_weights,
             "memory": self.memory.state_dict(),
+            "at_once": self.at_once,
         }
 
     def load_state_dict(self, saved: dict[str, Any]) -> None:
@@ -107,4 +108,5 @@ class TrainingState:
         if saved["scaler"]:  # empty unless the run began in fp16
             self.scaler.load_state_dict(saved["scaler"])
         self.memory.load_state_dict(saved.get("memory", {}))
+        self.at_once = saved.get("at_once")
         self.curve, self.best_weights = Curve(**saved["curve"]), saved["best_weights"]

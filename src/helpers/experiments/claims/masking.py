@@ -27,6 +27,7 @@ from helpers.training.steps import minimise
 
 RUNS, STEPS, RATE, SIZES = 10, 600, 0.02, (10, 100, 5000)
 WEIGHTS = torch.tensor([1.0, -3.0] + 8 * [5.0])[:, None]
+VARIANCE = 48  # of the label
 OPTIMISER = Departure("AdamW for 600 steps, where the thesis has gradient descent.")
 
 
@@ -36,13 +37,16 @@ def _inputs(count: int) -> Tensor:
     return torch.cat([-free.sum(dim=-1, keepdim=True), free], dim=-1)
 
 
-def _pretrained(*widths: int) -> Perceptrons:
+def _pretrained(*widths: int, power: int = 1) -> Perceptrons:
+    """An encoder, trained under a head that weighs its outputs raised to `power`."""
+
     def hide(x: Tensor) -> Tensor:
         return torch.arange(10) == torch.randint(2, (*x.shape[:-1], 1))
 
     h, unlabelled = Perceptrons(RUNS, *widths), _inputs(5000)
-    task = Masking(h, Perceptrons(RUNS, 3, 1), hide)
-    minimise(task, lambda rows: task.loss(unlabelled[:, rows % 5000]), steps=STEPS, rate=RATE)
+    g = Perceptrons(RUNS, 3, 1)
+    task, both = Masking(h, lambda z: g(z**power), hide), nn.ModuleList([h, g])
+    minimise(both, lambda rows: task.loss(unlabelled[:, rows % 5000]), steps=STEPS, rate=RATE)
     return h
 
 
@@ -75,19 +79,30 @@ def pretext_helps(_: Tables) -> Evidence:
 
 
 def helps_most_with_few(_: Tables) -> Evidence:
-    saved = (_errors()[0] - _errors()[1]) / 48  # guessing 0 has an error of 48
+    saved = (_errors()[0] - _errors()[1]) / VARIANCE
     what = "The error saved at 10 labels less that at 5,000, in per cent of the label's variance"
     return measured(what, {"": estimate_mean(saved[0] - saved[-1])}, ABOVE)
 
 
-def frozen_is_good(_: Tables) -> Evidence:
+@cache
+def _frozen_errors(power: int) -> NDArray[np.float32]:
+    """(RUNS,): of least squares on a one-layer encoder, as a share of the label's variance."""
     with seeded(0):
-        h, x = _pretrained(10, 3), _inputs(1000)
+        h, x = _pretrained(10, 3, power=power), _inputs(1000)
     codes, labels = nn.functional.pad(h(x).detach(), (0, 1), value=1.0), x @ WEIGHTS
-    errors = (codes @ torch.linalg.pinv(codes) @ labels - labels).square().mean((1, 2)) / 48
-    worst = max(error for _, error in THESIS_FROZEN_MASKING["g₁"].values()) / 48
-    what = "The best head's error, in per cent of the label's variance"
-    return measured(what, {"": estimate_mean(errors.numpy())}, (-math.inf, worst))
+    squares: Tensor = (codes @ torch.linalg.pinv(codes) @ labels - labels).square()
+    return squares.mean((1, 2)).numpy() / VARIANCE
+
+
+def frozen_is_good(_: Tables) -> Evidence:
+    worst = max(error for _, error in THESIS_FROZEN_MASKING["g₁"].values()) / VARIANCE
+    what = "The label error, in per cent of the label's variance"
+    return measured(what, {"": estimate_mean(_frozen_errors(1))}, (-math.inf, worst))
+
+
+def linear_head_is_better(_: Tables) -> Evidence:
+    what = "The cubic head's label error less the linear one's, in per cent of the variance"
+    return measured(what, {"": estimate_mean(_frozen_errors(3) - _frozen_errors(1))}, ABOVE)
 
 
 def cubes_cannot_be_exact(_: Tables) -> Evidence:
@@ -119,7 +134,7 @@ CLAIMS = [
         "2.2a",
         "Thesis, Table 2.2",
         7,
-        "Frozen, the pre-trained encoder predicts the label well.",
+        "Under a linear pretext head, the frozen encoder has a label error of 2 to 5.",
         "An error of 4 to 10% of the variance",
         frozen_is_good,
         (OPTIMISER, Departure("The authors' code has other data than the thesis describes.")),
@@ -128,13 +143,22 @@ CLAIMS = [
         "2.2b",
         "Thesis, Table 2.2",
         7,
+        "A cubic pretext head gives a far worse encoder than a linear one.",
+        "An error of 19, against 2 to 5",
+        linear_head_is_better,
+        (OPTIMISER,),
+    ),
+    Claim(
+        "2.2c",
+        "Thesis, Table 2.2",
+        7,
         "A cubic head on one layer cannot reach a pretext loss of zero.",
         "3e-4",
         cubes_cannot_be_exact,
         (Departure("Our layer has biases. The thesis does not say."),),
     ),
     Claim(
-        "2.2c",
+        "2.2d",
         "Thesis §2.4.1",
         7,
         "The cubic head pushes the encoder towards cube roots.",

@@ -26,16 +26,22 @@ from helpers.experiments.statistics import estimate, estimate_mean
 from helpers.experiments.tables import Table
 
 TASKS = list(TASK_SIZES)
-BRIEF = Departure("One or two epochs on a part of Quora, where the report has five on all of it.")
+BRIEF = Departure("Far fewer steps than the report takes, and only a part of Quora.")
+INPUTS = Departure("We measure steepness in the input. The report speaks of the loss surface.")
 OUR_SMART = Departure("A radius chosen on validation, and weights of 1, which the report omits.")
 BASELINE, FINAL = (np.array(list(row.values())) for row in REPORT_TASKS.values())
 
 
 def overall(table: Table, method: str, minus: str | None = None) -> Cells:
     """On the headline runs: all labels with BERT-base, and the most that the small encoder has."""
-    small = any(result.run.model == "small" for result in table.results)
-    size = {"train_size": TASK_LABELS} if small else {}
-    return {"": table.mean(TASKS, *({"method": m} | size for m in (method, minus) if m))}
+    whole = [r for r in table.results if r.run.train_size >= TASK_LABELS]
+    sides = ({"method": name} for name in (method, minus) if name)
+    return {"": Table(whole, table.metrics).mean(TASKS, *sides)}
+
+
+def smarts_lead(table: Table) -> Cells:
+    dataset = "mrpc" if table.select("smart", dataset="mrpc") else "sst5"
+    return {f"on {dataset}": table.gain("smart", "finetune", dataset=dataset)}
 
 
 def self_guided_start(*sizes: int) -> Callable[[Table], Cells]:
@@ -147,7 +153,7 @@ CLAIMS = [
             log_ratio(lambda r: r.details["gradient_norm"][-1]),
             BELOW,
         ),
-        (OUR_SMART,),
+        (OUR_SMART, INPUTS),
     ),
     Claim(
         "R-smart-c",
@@ -155,9 +161,7 @@ CLAIMS = [
         14,
         "A smoother network is more accurate.",
         "An explanation",
-        rerun(
-            "smart", "SMART's lead on one task", lambda t: {"": t.gain("smart", "finetune")}, ABOVE
-        ),
+        rerun("smart", "SMART's lead on one task", smarts_lead, ABOVE),
         (OUR_SMART,),
     ),
     Claim(

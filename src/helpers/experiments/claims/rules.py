@@ -28,7 +28,8 @@ class Departure:
     """A way in which our test differs from the published one."""
 
     text: str
-    could_explain: bool = True  # a disagreement with the claim
+    could_explain: bool = True  # a disagreement with the claim, in our judgement
+    saves_time: bool = False  # then tier `paper` does without it
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Evidence:
     departures: tuple[Departure, ...] = ()
     cells: Cells = field(default_factory=dict)
     claimed: Range = ABOVE
+    tier: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ class Claim:
     def judge(self, tables: Tables) -> "Judgement":
         """Run the test."""
         found = self.test(tables)
-        return Judgement(self, replace(found, departures=self.departures + found.departures))
+        made = tuple(d for d in self.departures if not (d.saves_time and found.tier == "paper"))
+        return Judgement(self, replace(found, departures=made + found.departures))
 
 
 @dataclass(frozen=True)
@@ -141,19 +144,19 @@ SMALL_ENCODER = Departure("A six-layer encoder stands in for BERT-base.")
 def rerun(
     plans: str, what: str, cells: Callable[[Table], Cells], claimed: Range = ABOVE
 ) -> Callable[[Tables], Evidence]:
-    """A test on the record: on BERT-base if all its runs are there, and else on the small encoder.
+    """A test on the record: in the most faithful tier that has a result for every cell.
 
     `plans` are separated by spaces.
     """
 
     def test(tables: Tables) -> Evidence:
-        for tier, departures in (("base", ()), ("small", (SMALL_ENCODER,))):
+        for tier, departures in (("paper", ()), ("base", ()), ("small", (SMALL_ENCODER,))):
             first, *others = (tables(plan, tier) for plan in plans.split())
             try:
                 found = cells(sum(others, first))
             except NotRecordedError:
                 continue
-            return replace(measured(what, found, claimed), departures=departures)
+            return replace(measured(what, found, claimed), departures=departures, tier=tier)
         return Evidence("none", f"Its runs are not recorded: fewlabels run {plans} --tier base")
 
     return test

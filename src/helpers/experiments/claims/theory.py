@@ -193,11 +193,12 @@ CLAIMS = [
     ),
     Claim(
         "composition",
-        "Thesis §2.2",
+        "Thesis §2.3.1",
         3,
-        "A composition's dimension is about the sum of its parts', even for real-valued encoders.",
+        "A composition's dimension is about the sum of its parts'.",
         "A remark",
         composition,
+        (Departure("Our encoder is real-valued. The remark may mean binary ones only."),),
     ),
     Claim(
         "T3",

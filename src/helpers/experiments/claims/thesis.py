@@ -30,8 +30,9 @@ from helpers.models.adapters import add_adapters
 from helpers.models.bert import Bert, BertShape
 from helpers.models.cnn import TextCnn
 
-SHORT = Departure("Two or three epochs, where the thesis has up to twenty.")
-VECTORS = Departure("BERT's word vectors in the place of GloVe, and mean pooling for frozen BERT.")
+SHORT = Departure("Two or three epochs, where the thesis tunes their number.", saves_time=True)
+VECTORS = Departure("BERT's word vectors in the place of GloVe.", saves_time=True)
+POOLING = Departure("We average frozen BERT's tokens. The thesis does not say what it does.", False)
 ALL_SETS, SMALL, MEDIUM = SMALL_SETS | MEDIUM_SETS, "simpletran-small", "simpletran-medium"
 JOINT, CONCAT, CCA, KCCA = (f"{merge}/cnn-ns" for merge in ("concat-ft", "concat", "cca", "kcca"))
 
@@ -97,7 +98,7 @@ def against_table_3_4(table: Table) -> Cells:
 
 def better_part_better_merge(table: Table) -> Cells:
     def gain(name: str) -> Estimate:
-        merges = (CONCAT, "concat/cnn-r")
+        merges = (CONCAT, "concat/bow")
         return accuracy(*(table.select(m, variant="alpha=1", dataset=name) for m in merges))
 
     return {"on average": average([gain(name) for name in SMALL_SETS])}
@@ -270,7 +271,7 @@ SIMPLETRAN_CLAIMS = [
         "On the small sets, concatenation at α = 1 beats the CNN alone.",
         "By 0.5 to 2.5 points",
         rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "cnn-ns", variant="alpha=1")),
-        (VECTORS,),
+        (VECTORS, POOLING),
     ),
     Claim(
         "S2b",
@@ -279,7 +280,7 @@ SIMPLETRAN_CLAIMS = [
         "There it beats fine-tuning too.",
         "By 2.4 to 6.6 points",
         rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "finetune", variant="alpha=1")),
-        (VECTORS,),
+        (SHORT, VECTORS, POOLING),
     ),
     Claim(
         "S2c",
@@ -288,7 +289,7 @@ SIMPLETRAN_CLAIMS = [
         "So does kernel CCA.",
         "By 1.8 to 4.9 points",
         rerun(SMALL, "Its lead", by_set(SMALL_SETS, KCCA, "finetune")),
-        (VECTORS,),
+        (SHORT, VECTORS, POOLING),
     ),
     Claim(
         "3.2",
@@ -300,7 +301,8 @@ SIMPLETRAN_CLAIMS = [
         (
             Departure(
                 "Four epochs, chosen on validation. With a leak, they reach its scores.",
-                False,
+                could_explain=False,
+                saves_time=True,
             ),
         ),
     ),
@@ -358,8 +360,8 @@ SIMPLETRAN_CLAIMS = [
         "Thesis §3.3",
         12,
         "A better small encoder gives a better merge.",
-        "By 1.8 to 3.2 points",
-        rerun(SMALL, "CNN-NS over CNN-R, once concatenated", better_part_better_merge),
+        "By 6.8 to 9.3 points",
+        rerun(SMALL, "CNN-NS over a bag of words, once concatenated", better_part_better_merge),
         (VECTORS,),
     ),
     Claim(
@@ -369,7 +371,7 @@ SIMPLETRAN_CLAIMS = [
         "Concatenation beats adapters on the small sets.",
         "By 2.2 to 7.8 points",
         rerun(SMALL, "Its lead at α = 1", by_set(SMALL_SETS, CONCAT, "adapter", variant="alpha=1")),
-        (VECTORS,),
+        (SHORT, VECTORS, POOLING),
     ),
     Claim(
         "S5b",
@@ -378,7 +380,7 @@ SIMPLETRAN_CLAIMS = [
         "On the medium sets it is level with adapters and fine-tuning.",
         "Within 1.5 points",
         rerun(MEDIUM, "Its lead", by_set(MEDIUM_SETS, CONCAT, "adapter", "finetune"), LEVEL),
-        (SHORT, VECTORS),
+        (SHORT, VECTORS, POOLING),
     ),
     Claim(
         "S5c",
@@ -387,7 +389,7 @@ SIMPLETRAN_CLAIMS = [
         "On MR it is level with fine-tuning from 500 labels on.",
         "Within 1.9 points",
         rerun("mr-sizes", "Its lead", by_size(MR_SIZES[2:], CONCAT, "finetune"), LEVEL),
-        (SHORT, VECTORS),
+        (SHORT, VECTORS, POOLING),
     ),
     Claim(
         "3.4",
@@ -419,8 +421,9 @@ SIMPLETRAN_CLAIMS = [
         "Thesis §3.3.3",
         13,
         "Concatenation is faster than kernel CCA and fine-tuning, and ConcatFT hardly slower.",
-        "125, 180 and 195 seconds on a V100",
-        untested("We had no V100. The page on speed has these methods' times on a CPU."),
+        "Concatenation, fine-tuning and ConcatFT take 125, 180 and 195 seconds on Amazon, "
+        "and 290, 560 and 610 on MR; only the first runs without a 12 GB GPU",
+        untested("We had no V100. The page on speed has their times and memory on a CPU."),
     ),
     Claim(
         "S7a",
@@ -432,7 +435,7 @@ SIMPLETRAN_CLAIMS = [
     ),
     Claim(
         "S7b",
-        "Thesis §3.3.3",
+        "Thesis §3.3.4",
         13,
         "Adapters add 3 to 4%.",
         "3 to 4%",
