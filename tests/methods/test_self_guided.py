@@ -145,7 +145,7 @@ def test_the_recipe_has_not_changed_without_its_version(
 
     monkeypatch.setattr(Tuned, "__init__", in_float64)
     monkeypatch.setattr(
-        torch, "randint", lambda high, size: torch.tensor(rng.randint(high, size=size))
+        torch, "randint", lambda high, size, **_: torch.tensor(rng.randint(high, size=size))
     )
     settings = {} if name == "untuned" else {"rate": 1e-2, "batch_size": 4, "head_width": 8}
     method = make_method(name, tiny_bert_without_dropout, hardware=Hardware(), **settings)

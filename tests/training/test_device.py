@@ -1,7 +1,6 @@
 """What a GPU needs of the loop, as far as that can be checked without one."""
 
 import platform
-import resource
 from dataclasses import replace
 
 import pytest
@@ -13,11 +12,10 @@ from helpers.methods.objectives import classification_loss
 from helpers.models import encoder
 from helpers.models.bert import Bert
 from helpers.models.hardware import Hardware
-from helpers.models.memory import reusing_memory
 from helpers.training.adamw import AdamW
 from helpers.training.loop import Loop
 from helpers.training.schedule import Step, TrainingSettings
-from tests.support import OBJECTIVES, objective_and_model
+from tests.support import OBJECTIVES, objective_and_model, python
 
 SETTINGS = {"rate": 1e-2, "epochs": 1, "batch_size": 16}
 
@@ -100,16 +98,27 @@ def test_another_error_is_not_tried_again(tiny_bert, toy):
     assert calls == [32]
 
 
+# In a new process: after any allocation has failed, glibc serves that thread from another arena.
+PAGES_MAPPED = """
+import resource, torch
+from helpers.models.memory import reusing_memory
+
+def pages_mapped():
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    for _ in range(3):
+        torch.ones(20_000_000)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+with reusing_memory():
+    with reusing_memory():  # as when the loop validates
+        for _ in range(5):
+            pages_mapped()
+    print(pages_mapped())
+print(pages_mapped())
+"""
+
+
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="tunes glibc's allocator")
 def test_memory_is_reused_inside_and_handed_back_afterwards():
-    def pages_mapped():
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
-        for _ in range(3):
-            torch.ones(50_000_000)
-        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
-
-    with reusing_memory():
-        with reusing_memory():  # as when the loop validates
-            pages_mapped(), pages_mapped()
-        inside = pages_mapped()
-    assert inside < pages_mapped() / 2
+    inside, afterwards = map(int, python("-c", PAGES_MAPPED).stdout.split())
+    assert inside < afterwards / 2

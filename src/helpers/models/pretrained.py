@@ -16,7 +16,8 @@ from helpers.errors import ModelError, ResourceError
 from helpers.files import is_disk_full
 from helpers.models.bert import Bert, BertShape
 from helpers.models.encoder import Encoder, OtherEncoder
-from helpers.models.hardware import is_out_of_memory, seeded
+from helpers.models.hardware import seeded
+from helpers.models.memory import is_out_of_memory
 from helpers.models.names import ENCODERS
 
 THEIR_NAMES = {

@@ -91,7 +91,7 @@ def _frozen_errors(power: int) -> NDArray[np.float32]:
         h, x = _pretrained(10, 3, power=power), _inputs(1000)
     codes, labels = nn.functional.pad(h(x).detach(), (0, 1), value=1.0), x @ WEIGHTS
     squares: Tensor = (codes @ torch.linalg.pinv(codes) @ labels - labels).square()
-    return squares.mean((1, 2)).numpy() / VARIANCE
+    return (squares.mean((1, 2)) / VARIANCE).numpy()
 
 
 def frozen_is_good(_: Tables) -> Evidence:

@@ -109,7 +109,7 @@ def theorem_7(_: Tables) -> Evidence:
 
 def residual_formula(_: Tables) -> Evidence:
     cca, views, hidden = _two_clues()
-    left = residuals(cca, *(hidden @ view.T for view in views), as_printed=True)[:, 1]
+    left = residuals(cca, hidden @ views[0].T, hidden @ views[1].T, as_printed=True)[:, 1]
     r = abs(np.corrcoef(left, hidden[:, 2])[0, 1])
     return exactly(r < 0.1, f"It has a correlation of {r:.2f} with a coordinate that CCA kept.")
 
@@ -144,7 +144,7 @@ def linear_saving(_: Tables) -> Evidence:
     for encoder in (np.eye(20), np.eye(20)[:3]):
         losses = np.array([world.label_losses(encoder, m, 200, rng) for m in range(1, 21)])
         needed.append([np.argmax((losses > e).mean(axis=1) <= DELTA) for e in (0.01, 0.001)])
-    coarse, fine = np.subtract(*needed)
+    coarse, fine = np.subtract(needed[0], needed[1])
     return exactly(fine > 2 * coarse, f"It saves {coarse} labels at ε = 0.01, and {fine} at 0.001.")
 
 

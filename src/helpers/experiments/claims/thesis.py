@@ -79,7 +79,9 @@ def f1_over_constant(table: Table) -> Cells:
 
 def frozen_over_constant(table: Table) -> Cells:
     return {
-        f"at {n}": estimate(*(table.outcomes(m, train_size=n) for m in ("frozen", "constant")))
+        f"at {n}": estimate(
+            table.outcomes("frozen", train_size=n), table.outcomes("constant", train_size=n)
+        )
         for n in MRPC_SIZES[:2]
     }
 
