@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import socket
 import sys
 
 import pytest
@@ -54,6 +55,14 @@ def test_without_ray_the_flag_says_how_to_install_it(fewlabels, arguments, monke
     code, out, err = fewlabels("run", *arguments.split())
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert "pip install" in err
+
+
+def test_a_ray_address_where_nothing_listens_is_refused(fewlabels):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        code, _, err = fewlabels("run", "mrpc", "--ray", f"127.0.0.1:{closed.getsockname()[1]}")
+    assert (code, err.count("\n")) == (2, 1)
+    assert "Cannot reach Ray" in err
 
 
 def test_status_prices_exactly_what_is_left(fewlabels):

@@ -3,6 +3,7 @@ the driver sends each one its data, and writes the results that it sends back.""
 
 import math
 import os
+import socket
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -136,11 +137,29 @@ def _resources(ray: Any, runs: list[Run], cores: int) -> dict[str, Any]:
     return {"num_cpus": cores, "num_gpus": int(most["GPU"] >= 1), "memory": memory}
 
 
+def _unreachable(address: str) -> ResourceError:
+    return ResourceError(
+        f"Cannot reach Ray at {address!r}. Give the HOST:PORT of a `ray start --head`, or leave "
+        "the address out to use this machine."
+    )
+
+
+def _require_listening(address: str) -> None:
+    """Ray itself would go on trying a wrong address for many minutes."""
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
+    except (OSError, ValueError, OverflowError) as error:
+        raise _unreachable(address) from error
+
+
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """Ray, started here if the address is "local". A program's own connection is used as it is."""
     if address == "local":  # no other machine needs it, so it listens on the loopback alone
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    elif address != "auto":  # which is Ray's word for the cluster that this machine has joined
+        _require_listening(address)
     try:
         import ray
         from ray._private.node import Node
@@ -155,10 +174,7 @@ def connected(address: str) -> Iterator[Any]:
         with patch.object(Node, "start_api_server", create=True):
             ray.init(address, include_dashboard=False, logging_level="error", log_to_driver=False)
     except (ConnectionError, ValueError, RuntimeError) as error:
-        raise ResourceError(
-            f"Cannot reach Ray at {address!r}. Start it with `ray start --head`, or leave the "
-            "address out to use this machine."
-        ) from error
+        raise _unreachable(address) from error
     try:
         yield ray
     finally:
