@@ -1,3 +1,5 @@
+from collections import defaultdict
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -5,7 +7,7 @@ import pytest
 
 from helpers.experiments import status
 from helpers.experiments.perform import method_for
-from helpers.experiments.plans import MRPC_SIZES, PENALTY, PLANS
+from helpers.experiments.plans import PENALTY, PLANS
 from helpers.experiments.record import SHIPPED
 from helpers.experiments.report import EPSILON, TASK_SIZES
 from helpers.experiments.result import read_result
@@ -94,11 +96,16 @@ def test_every_headline_training_with_many_labels_beats_any_one_answer(shipped):
                 assert score(test) > np.bincount(test.labels).max() / len(test.labels), run
 
 
-@pytest.mark.parametrize("size", MRPC_SIZES)
-def test_the_band_admits_every_recorded_seed(size):
-    seeds = Table.of("mrpc", "small", or_stale=True).outcomes("finetune", train_size=size)
-    assert len(seeds) >= 3
-    assert all(within_band(one, other) for one, other in permutations(seeds, 2))
+def test_the_band_admits_every_recorded_seed(shipped):
+    """A rerun is in effect another seed, so the band must be as wide as the seeds' spread."""
+    cells = defaultdict(list)
+    for result in shipped.values():
+        if "test" in result.outcomes:
+            cells[replace(result.run, seed=0), result.data_checksum].append(result.outcomes["test"])
+    repeated = {run: seeds for (run, _), seeds in cells.items() if len(seeds) > 1}
+    assert {"mrpc", "sst5", "quora", "stsb-course", "trec"} <= {run.dataset for run in repeated}
+    for run, seeds in repeated.items():
+        assert all(within_band(one, other) for one, other in permutations(seeds, 2)), run
 
 
 def test_smart_is_compared_with_the_very_runs_of_the_mrpc_table():
