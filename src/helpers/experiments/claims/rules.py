@@ -110,7 +110,7 @@ def untested(reason: str) -> Callable[[Tables], Evidence]:
     return lambda _: Evidence("none", reason)
 
 
-def lean_of(cells: Sequence[Estimate], claimed: Range) -> Lean:
+def lean_of(cells: Sequence[Estimate], claimed: Range, seed_luck: float = SEED_LUCK) -> Lean:
     """For, if every interval lies in the claimed range. Against, if any lies wholly outside it.
 
     Among n cells one may stray by chance, so to count against the claim, a cell's interval must
@@ -118,7 +118,7 @@ def lean_of(cells: Sequence[Estimate], claimed: Range) -> Lean:
     """
     low, high, inside, outside = *claimed, [], []
     for cell in cells:
-        reach, luck = cell.high - cell.value, SEED_LUCK * (cell.seeds == 1)
+        reach, luck = cell.high - cell.value, seed_luck * (cell.seeds == 1)
         stretch = stdtrit(cell.freedom, 1 - 0.025 / len(cells)) / stdtrit(cell.freedom, 0.975)
         inside.append(low < cell.value - reach - luck and cell.value + reach + luck < high)
         wide = stretch * reach + luck
