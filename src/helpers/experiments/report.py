@@ -22,6 +22,8 @@ ARMS: dict[str, dict[str, Any]] = {
 TASK_SIZES = {"sst5": 7689, "quora": 10056, "stsb-course": 5059}  # all that each task has
 TASK_LABELS, REDUCED_SIZES = 512, (32, 128)  # for each task, with the small encoder
 TEST_SAMPLE = 4000  # of Quora's 20,212 pairs: to score them all takes longer than such a training
+# A whole epoch of SMART, 715 steps, takes BERT-base over seven hours on one core without bf16.
+SHORT_STEPS = 143
 # The report gives no weights for the two terms, so they keep their published value of 1.
 REPORT_SETTINGS: dict[str, Any] = {
     **{"rate": 1e-5, "head_dropout": 0.3, "momentum": 0.99, "same_dropout": False},
@@ -101,12 +103,17 @@ def multitask(tier: str) -> Iterator[Run]:
     # The report trains for five epochs, on all of Quora; the course's files hold a part of it.
     longer: dict[str, Any] = {"epochs": 5} if tier == "paper" else {}
     yield from task_runs("constant", model, size)
-    for seed in range(1 if tier == "base" else 3):
+    if tier == "base":
+        short: dict[str, Any] = {"max_steps": SHORT_STEPS, "test_size": TEST_SAMPLE}
+        for method in ("frozen", "finetune"):
+            yield from task_runs(method, model, size)
+        for method in ("finetune", "smart"):  # SMART's control takes the same few steps
+            yield from task_runs(method, model, size, 0, "short", **short)
+        return
+    for seed in range(3):
         yield from task_runs("frozen", model, size, seed)
         for method in ("finetune", "smart"):
             yield from task_runs(method, model, size, seed, **longer)
-    if tier == "base":
-        return
     yield from task_runs("smart", model, size, 0, "report", **REPORT_SETTINGS, **longer)
     yield from task_runs("finetune", model, size, 0, "cosine", pairs="apart", **longer)
     for method in ("finetune", "smart"):

@@ -81,7 +81,9 @@ def operations(runs: list[Run]) -> float:
             pairs = (run.settings.get("sentences") or STSB_SENTENCES) / 2
             total += per_text * (work * pairs * (run.method != "untuned") + validation + test)
         elif "rate" in run.settings:
-            passes = _epochs(run.settings, run.train_size) * (work * run.train_size + validation)
+            # Tasks that share an encoder also share its steps.
+            examples = sum(run.settings.get("tasks", {}).values()) or run.train_size
+            passes = _epochs(run.settings, examples) * (work * run.train_size + validation)
             fits = 1 + run.settings.get("trials", 0)
             total += per_text * (fits * passes + validation + test * run.tested)
         elif run.method != "constant":

@@ -21,7 +21,7 @@ class TrainingSettings:
     weight_decay: float = 0.01
     clip: float = 1.0  # the largest norm of the whole gradient
     min_steps: int = 0  # a tiny sample gets extra epochs, until it has had this many steps
-    max_steps: int | None = None  # cuts a run short, for a smoke test
+    max_steps: int | None = None  # cuts a run short; the rate's schedule shrinks to fit
     validate_every: int | None = None  # steps between validations, in place of one an epoch
 
     def __post_init__(self) -> None:

@@ -32,11 +32,17 @@ OUR_SMART = Departure("A radius chosen on validation, and weights of 1, which th
 BASELINE, FINAL = (np.array(list(row.values())) for row in REPORT_TASKS.values())
 
 
-def overall(table: Table, method: str, minus: str | None = None) -> Cells:
+def overall(table: Table, method: str, minus: str | None = None, variant: str = "") -> Cells:
     """On the headline runs: all labels with BERT-base, and the most that the small encoder has."""
     whole = [r for r in table.results if r.run.train_size >= TASK_LABELS]
-    sides = ({"method": name} for name in (method, minus) if name)
+    sides = ({"method": name, "variant": variant} for name in (method, minus) if name)
     return {"": Table(whole, table.metrics).mean(TASKS, *sides)}
+
+
+def smarts_overall_lead(table: Table) -> Cells:
+    """Where SMART's run is cut short, it is set against a plain run of the same length."""
+    variant = "short" if table.select("smart", variant="short") else ""
+    return overall(table, "smart", "finetune", variant)
 
 
 def smarts_lead(table: Table) -> Cells:
@@ -134,11 +140,7 @@ CLAIMS = [
         15,
         "SMART raises the overall score.",
         "38.8 to 60.0, with other changes",
-        rerun(
-            "multitask",
-            "Its lead over plain fine-tuning",
-            lambda t: overall(t, "smart", "finetune"),
-        ),
+        rerun("multitask", "Its lead over plain fine-tuning", smarts_overall_lead),
         (BRIEF, OUR_SMART),
     ),
     Claim(
