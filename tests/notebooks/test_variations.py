@@ -50,8 +50,8 @@ BREAKAGES = {
     "a pruned class that counts no decoy": (
         "05",
         "theory/decoys.py",
-        "for g in (self.best, *self.decoys) if g.pretext_loss",
-        "for g in (self.best,) if g.pretext_loss",
+        "return sum(g.count for g in (self.best,",
+        "return 1 if threshold < 1 else sum(g.count for g in (self.best,",  # |H| stays right
         '["holds", "holds", "violated", "violated"]',
     ),
     "a covering bound without B": (
