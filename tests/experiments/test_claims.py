@@ -15,6 +15,7 @@ from helpers.experiments.claims.rules import (
     lean_of,
     simulated,
 )
+from helpers.experiments.report import TASK_SIZES
 from helpers.experiments.statistics import Estimate
 from helpers.experiments.tables import Table
 from helpers.show.scoreboard import PAGES
@@ -131,3 +132,10 @@ def test_ids_are_distinct_and_each_claim_links_to_its_chapter():
     for claim in CLAIMS.values():
         assert PAGES[claim.chapter].startswith(f"{claim.chapter:02}_")
         assert (ROOT / "notebooks" / f"{PAGES[claim.chapter]}.ipynb").exists()
+
+
+def test_smarts_short_run_is_set_against_the_plain_run_of_the_same_length():
+    found = CLAIMS["R-smart-a"].judge(shipped).evidence
+    sides = ({"method": method, "variant": "short"} for method in ("smart", "finetune"))
+    assert found.tier == "base"
+    assert found.cells[""] == shipped("multitask", "base").mean(list(TASK_SIZES), *sides)

@@ -9,7 +9,7 @@ from helpers.experiments import status
 from helpers.experiments.perform import method_for
 from helpers.experiments.plans import PENALTY, PLANS
 from helpers.experiments.record import SHIPPED
-from helpers.experiments.report import EPSILON, TASK_SIZES
+from helpers.experiments.report import EPSILON, SHORT_STEPS, TASK_SIZES, task_runs
 from helpers.experiments.result import read_result
 from helpers.experiments.simpletran import (
     for_chapter,
@@ -112,3 +112,19 @@ def test_smart_is_compared_with_the_very_runs_of_the_mrpc_table():
     plain = {run for run in PLANS["smart"].runs("base") if run.method == "finetune"}
     assert len(plain) == 3
     assert plain < set(PLANS["mrpc"].runs("base"))
+
+
+@pytest.mark.parametrize("tier", ["small", "base"])
+def test_the_record_holds_every_run_of_the_tier(tier, shipped):
+    planned = {run for plan in PLANS.values() for run in plan.runs(tier)}
+    assert not planned - {result.run for result in shipped.values()}
+
+
+def test_tasks_that_share_an_encoder_share_its_capped_steps_in_the_price():
+    def price(**changes):
+        return status.operations(task_runs("smart", "bert-base", None, **changes))
+
+    reading = price(max_steps=1)
+    assert (price(max_steps=SHORT_STEPS) - reading) / (price() - reading) == pytest.approx(
+        0.2, 0.02
+    )
