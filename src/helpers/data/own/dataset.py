@@ -34,6 +34,7 @@ class Dataset:
     text_columns: tuple[str, ...]
     label_column: str
     warnings: tuple[str, ...]
+    given_labels: tuple[bool | int | float | str, ...]  # each class's label, as it was given
 
     def summary(self) -> dict[str, Any]:
         """What `fewlabels inspect --json` prints."""
@@ -65,14 +66,24 @@ def _listed(names: Names) -> list[str]:
 
 
 def read_texts(
-    source: Any, text: Names = None, usual: Sequence[str] = ()
+    source: Any,
+    text: Names = None,
+    usual: Sequence[str] = (),
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> tuple[Sheet, list[str], Iterator[tuple[int, Text]]]:
     """The sheet, its text columns' names, and (number, text) for each row, read as it is needed."""
-    sheet = open_sheet(source, labelled=False)
+    return _texts(open_sheet(source, None, False, sheet, encoding), text, usual)
+
+
+def _texts(
+    sheet: Sheet, text: Names, usual: Sequence[str]
+) -> tuple[Sheet, list[str], Iterator[tuple[int, Text]]]:
     head = list(islice(sheet.rows, HEAD))
     layout = find_layout(sheet, head, _listed(text), None, labelled=False, usual=usual)
     rows = layout.read(sheet, chain(head[layout.first :], sheet.rows))
-    return sheet, [c.name for c in layout.text], ((number, text) for number, text, _ in rows)
+    return sheet, layout.text_names, ((number, text) for number, text, _ in rows)
 
 
 def read_labelled(
@@ -81,6 +92,8 @@ def read_labelled(
     *,
     text: Names = None,
     label: str | int | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
     """Read a file, a DataFrame, or a list of texts with a list of their `labels`.
 
@@ -88,7 +101,10 @@ def read_labelled(
     """
     if isinstance(source, Dataset):
         return source
-    sheet = open_sheet(source, labels)
+    return _labelled(open_sheet(source, labels, True, sheet, encoding), text, label)
+
+
+def _labelled(sheet: Sheet, text: Names, label: str | int | None) -> Dataset:
     rows = list(islice(sheet.rows, MOST_ROWS + HEADROOM))
     too_many = DataError(
         f"{sheet.name} has more than the limit of {MOST_ROWS:,} rows. Use a sample."
@@ -116,9 +132,13 @@ def read_labelled(
     for message, rows_meant in _oddities(texts, numbers, classes).items():
         note(message, list(compress(lines, rows_meant)))
 
-    names = tuple(column.name for column in layout.text)
+    names = tuple(layout.text_names)
+    spelling = dict(zip(numbers, spelt, strict=True))
+    given = tuple(sheet.given.get(spelling[k], name) for k, name in enumerate(classes))
     examples = Examples(texts, numbers, len(classes))
-    return Dataset(sheet.name, examples, classes, lines, sheet.unit, names, column, (*sheet.notes,))
+    return Dataset(
+        sheet.name, examples, classes, lines, sheet.unit, names, column, (*sheet.notes,), given
+    )
 
 
 def _oddities(

@@ -11,6 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from helpers.data.own.decoding import FORMATS, encoding_of, lines_of
 from helpers.data.own.delimited import DELIMITERS, Line, Row, sniff
 from helpers.data.own.limits import MOST_BYTES, MOST_COLUMNS, MOST_UNPACKED_BYTES, quoted
@@ -29,24 +31,38 @@ class Sheet:
     header: list[str] | None = None  # where the format itself names its columns
     width: int | None = None  # where a row with more cells than this was cut in the wrong place
     notes: list[str] = field(default_factory=list)
+    given: dict[str, Any] = field(default_factory=dict)  # the value behind a label's text
 
 
-def open_sheet(source: Any, labels: Sequence[Any] | None = None, labelled: bool = True) -> Sheet:
+def open_sheet(
+    source: Any,
+    labels: Sequence[Any] | None = None,
+    labelled: bool = True,
+    sheet_name: str | int | None = None,
+    encoding: str | None = None,
+) -> Sheet:
     """From a path, a DataFrame, or a list of texts with perhaps a list of their `labels`."""
     if isinstance(source, str | PathLike):
         require(labels is None, "A file brings its own labels. To name their column, use label=.")
-        sheet = _open_file(Path(source).expanduser(), labelled)
+        sheet = _open_file(Path(source).expanduser(), labelled, sheet_name, encoding)
     elif hasattr(source, "columns"):
         require(labels is None, "A DataFrame brings its own labels. To name them, use label=.")
         values = source.astype(object).where(source.notna(), None).itertuples(index=False)
         rows = ((number, list(map(as_cell, row))) for number, row in enumerate(values))
         sheet = Sheet("The DataFrame", rows, "position", list(map(as_cell, source.columns)))
+        sheet.given = _typed(source.to_numpy(dtype=object).ravel())
     else:
         sheet = _from_lists(source, labels)
+        sheet.given = _typed(() if labels is None else labels)
     cleaned = ((n, [cell.strip().strip("\ufeff") for cell in cells]) for n, cells in sheet.rows)
     # An empty line of a file is no row. In a list, it has a place that its answer must keep.
     sheet.rows = (row for row in cleaned if any(row[1]) or sheet.unit == "position")
     return sheet
+
+
+def _typed(values: Iterable[Any]) -> dict[str, Any]:
+    plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+    return {as_cell(v).strip(): v for v in plain if isinstance(v, int | float | str)}
 
 
 def as_cell(value: Any) -> str:
@@ -77,7 +93,9 @@ def _from_lists(source: Any, labels: Sequence[Any] | None) -> Sheet:
     return Sheet("The list", rows, "position", header)
 
 
-def _open_file(path: Path, labelled: bool) -> Sheet:
+def _open_file(
+    path: Path, labelled: bool, sheet_name: str | int | None, encoding: str | None
+) -> Sheet:
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):
             raise DataError(f"{path} is a pipe or a device. Save its contents to a file first.")
@@ -88,8 +106,8 @@ def _open_file(path: Path, labelled: bool) -> Sheet:
             )
         with path.open("rb") as file:
             if file.read(4) == b"PK\3\4":
-                return _open_workbook(path)
-        encoding = encoding_of(path)
+                return _open_workbook(path, sheet_name)
+        encoding = encoding or encoding_of(path)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror or error}.") from error
     lines = lines_of(path, encoding)
@@ -132,7 +150,7 @@ def _from_json(path: Path, head: list[Line], rest: Iterator[Line]) -> Sheet:
     return Sheet(str(path), rows, header=keys or None)
 
 
-def _open_workbook(path: Path) -> Sheet:
+def _open_workbook(path: Path, wanted: str | int | None) -> Sheet:
     notes: list[str] = []
 
     def rows() -> Iterator[Row]:
@@ -148,7 +166,12 @@ def _open_workbook(path: Path) -> Sheet:
             heads = {title: list(islice(found, 20)) for title, found in sheets.items()}
             # The first of the fullest sheets, so that a cover note is not taken for the table.
             chosen = max(heads, key=lambda title: len(heads[title]))
-            if others := [title for title in heads if heads[title] and title != chosen]:
+            if wanted is not None:
+                titles = {str(n): title for n, title in enumerate(sheets, start=1)}
+                chosen = str(wanted) if wanted in sheets else titles.get(str(wanted), "")
+                if not chosen:
+                    raise DataError(f"{path}: give --sheet one of {quoted(list(sheets))}.")
+            elif others := [title for title in heads if heads[title] and title != chosen]:
                 notes.append(f"Only the sheet {chosen!r} was read, and not {quoted(others)}.")
             yield from chain(heads[chosen], sheets[chosen])
 

@@ -20,8 +20,13 @@ class Layout:
     header: list[str]
     first: int
     width: int | None
-    text: list[Column]
+    text: list[list[Column]]  # for each side of a pair, the columns that are joined
     label: Column | None
+
+    @property
+    def text_names(self) -> list[str]:
+        """As in ["title+body"]."""
+        return ["+".join(column.name for column in side) for side in self.text]
 
     def read(self, sheet: Sheet, rows: Iterable[Row]) -> Iterator[tuple[int, Text, str]]:
         """(number, text, label) for each row of data. Whatever is left out goes into the notes."""
@@ -35,7 +40,9 @@ class Layout:
             if cells == self.header and not sheet.header:
                 headers.append(number)
                 continue
-            text = tuple(_cell(cells, column) for column in self.text)
+            text = tuple(
+                " ".join(filter(None, (_cell(cells, c) for c in side))) for side in self.text
+            )
             if any("\ufffd" in part or "\0" in part for part in text):
                 garbled.append(number)
             yield number, text, _cell(cells, self.label)
@@ -80,12 +87,17 @@ def find_layout(
         names = ["id"] * unnamed_ids + header  # as R writes its row numbers
         width = len(names)
     columns = columns_of(data, names)
-    if not text and usual and set(usual) <= set(names):
+    if not text and usual and all(u in names or set(u.split("+")) <= set(names) for u in usual):
         text = usual
     try:
-        chosen = [named(columns, name) for name in text]
-        labels = _label(columns, chosen, label) if labelled else None
-        chosen = chosen or find_text([c for c in columns if c is not labels], bool(header))
+        chosen = [
+            [named(columns, part) for part in ([name] if name in names else name.split("+"))]
+            for name in text
+        ]
+        labels = _label(columns, [c for side in chosen for c in side], label) if labelled else None
+        chosen = chosen or [
+            [c] for c in find_text([c for c in columns if c is not labels], bool(header))
+        ]
     except DataError as error:
         raise DataError(f"{sheet.name}: {error}") from None
     return Layout(header, first, width, chosen, labels)
