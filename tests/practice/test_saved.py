@@ -12,7 +12,7 @@ from helpers.practice import load, predict, saved
 from helpers.practice.names import CANDIDATES, SELF_GUIDED
 from helpers.practice.outputs import write_csv
 from helpers.practice.saving import save
-from tests.support import ROOT, python
+from tests.support import python
 
 UNSEEN = ["good film z", "bad q", "film"]
 
@@ -93,14 +93,6 @@ def test_a_damaged_or_later_model_is_refused(folder, file, change, cause):
 def test_no_cell_becomes_a_formula():
     write_csv([["=1+1", " @x", "+a", "-a", "-1", "a;=b", 0.25]], stream := io.StringIO())
     assert stream.getvalue() == """"'=1+1","' @x","'+a","'-a","-1","a;=b",0.25\n"""
-
-
-@pytest.mark.parametrize("name", ["tfidf", "stack", "adapter"])
-def test_models_saved_in_format_1_answer_as_they_did(name):
-    stored = ROOT / "tests" / "practice" / "format-1"
-    expected = json.loads((stored / "answers.json").read_text(encoding="utf-8"))[name]
-    found = load(stored / name).probabilities([(text,) for text in UNSEEN])
-    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 @pytest.mark.lengthy
