@@ -22,7 +22,7 @@ ROUNDS = 3
 
 
 def peers_turns(end_turn, model_name, rows):
-    """The same three passes, in the same precision, with fused AdamW."""
+    """The same three passes, in fp32 as ours are, with fused AdamW."""
     from smart_pytorch import SMARTLoss, kl_loss, sym_kl_loss  # `make bench` installs it
 
     source, hardware = Pretrained.find(model_name), best_hardware()
@@ -36,10 +36,9 @@ def peers_turns(end_turn, model_name, rows):
         def f(x):
             return model(inputs_embeds=x, **inputs).logits
 
-        with hardware.autocast():
-            clean = f(vectors)
-            loss = F.cross_entropy(clean, batch.labels)
-            loss = loss + SMARTLoss(f, kl_loss, sym_kl_loss, num_steps=1)(vectors, clean)
+        clean = f(vectors)
+        loss = F.cross_entropy(clean, batch.labels)
+        loss = loss + SMARTLoss(f, kl_loss, sym_kl_loss, num_steps=1)(vectors, clean)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()

@@ -7,6 +7,7 @@ from torch import nn
 
 from helpers.errors import SettingError
 from helpers.methods import make_method
+from helpers.methods.multitask import MultiTask
 from helpers.methods.objectives import classification_loss
 from helpers.methods.sensitivity import (
     accuracy_under_attack,
@@ -102,12 +103,45 @@ def test_the_adversary_stays_in_the_ball_and_beats_noise_of_the_same_norm(bert):
     assert min(once, thrice) > 10 * noise
 
 
+@pytest.mark.parametrize("epsilon", [1e-5, 1e-3])
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
-def test_the_adversary_finds_a_direction_in_half_precision(precision):
-    layer, x = nn.Linear(64, 2), 0.05 * torch.randn(8, 64)
-    with Hardware("cpu", precision).autocast():
-        found, noise = (smoothness(layer, x, layer(x), Attack(ascent_steps=n)) for n in (1, 0))
-    assert found > 5 * noise
+def test_half_precision_changes_neither_the_adversary_nor_the_term(bert, precision, epsilon):
+    model, batch = bert[0].float(), bert[1].batch()
+
+    def f(x):
+        return model(batch.with_vectors(x))
+
+    def measured(precision):
+        x = model.encoder.look_up(batch)
+        with seeded(1), Hardware("cpu", precision).autocast():
+            delta = worst_perturbation(f, x, f(x), Attack(epsilon))
+            term = smoothness(f, x, f(x), Attack(epsilon))
+        gradient = torch.autograd.grad(term, model.encoder.pooler.weight)
+        return divergence(f(x + delta), f(x)), term, gradient
+
+    torch.testing.assert_close(measured(precision), measured("fp32"), rtol=0.01, atol=0)
+
+
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+def test_training_and_its_measures_follow_fp32_in_half_precision(precision, tiny_bert, toy):
+    def fit(precision):
+        settings = {"rate": 1e-2, "epochs": 1, "batch_size": 16}
+        method = make_method("smart", tiny_bert, hardware=Hardware("cpu", precision), **settings)
+        return fit_and_measure(method, toy.train, toy.validation, 1), method.curve_.train_loss
+
+    assert fit(precision) == fit("fp32")
+
+
+@pytest.mark.parametrize("pairs", ["together", "apart"])
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+def test_scores_and_cosines_follow_fp32_in_half_precision(precision, pairs, tiny_bert, toy_pairs):
+    def losses(precision):
+        settings = {"rate": 1e-2, "epochs": 1, "batch_size": 16}
+        tuning = make_method("smart", tiny_bert, hardware=Hardware("cpu", precision), **settings)
+        fitted = MultiTask(tuning, pairs).fit({"sts": toy_pairs.train}, {"sts": toy_pairs.test})
+        return fitted.curve_.train_loss
+
+    assert losses(precision) == losses("fp32")
 
 
 def test_with_both_weights_zero_it_is_the_plain_loss(bert):

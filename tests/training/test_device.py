@@ -29,6 +29,7 @@ def test_a_step_reads_no_number_from_the_device(name, tiny_bert, toy):
         patch.setattr(
             torch, "autocast", lambda *_, real=torch.autocast, **__: real("cpu", None, False)
         )
+        patch.setattr(torch, "is_autocast_enabled", lambda *_: False)
         state = loop.start(model)
         loss = loop.take_step(state, rows, Step(list(range(8)), 1e-3, False))
     assert loss.is_meta

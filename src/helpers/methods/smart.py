@@ -4,13 +4,17 @@
                      + mu * D(f(x), teacher(x))
 
 Neither added term reads a label. The functions here take any f from a tensor x to outputs.
+
+Both terms are small differences between nearly equal outputs, and so are their gradients. Half
+precision rounds such differences away, so SMART computes in fp32 on all hardware.
 """
 
 import copy
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Any
+from functools import wraps
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -50,6 +54,26 @@ class Attack:
         require(valid, f"ascent_steps is a count, and cannot be {self.ascent_steps!r}.")
 
 
+class Probe(Protocol):
+    """A function that looks at how f changes near x. `clean` is f(x)."""
+
+    def __call__(self, f: Function, x: Tensor, clean: Tensor, attack: Attack) -> Tensor: ...
+
+
+def in_fp32(probe: Probe) -> Probe:
+    """Suspend half precision. An f(x) that was computed in it is too coarse, and is made again."""
+
+    @wraps(probe)
+    def exactly(f: Function, x: Tensor, clean: Tensor, attack: Attack) -> Tensor:
+        if not torch.is_autocast_enabled(x.device.type):
+            return probe(f, x, clean, attack)
+        with torch.autocast(x.device.type, enabled=False):
+            return probe(f, x, f(x), attack)
+
+    return exactly
+
+
+@in_fp32
 def worst_perturbation(f: Function, x: Tensor, clean: Tensor, attack: Attack) -> Tensor:
     """delta <- clip(delta + eta g / max|g|), where g is the gradient of D(f(x + delta), clean).
 
@@ -63,7 +87,7 @@ def worst_perturbation(f: Function, x: Tensor, clean: Tensor, attack: Attack) ->
     for _ in range(attack.ascent_steps):
         with torch.enable_grad():
             gaps = divergence(f(x.detach() + delta.requires_grad_()), clean.detach())
-            # Only g's direction matters. Unscaled, it is of order epsilon, and underflows in fp16.
+            # Only g's direction matters. This scale keeps it from vanishing along with epsilon.
             scaled = gaps / gaps.detach().clamp_min(1e-30).sqrt()
             (g,) = torch.autograd.grad(scaled.sum(), delta)
         direction = (g / g.abs().amax(dim=-1, keepdim=True)).nan_to_num(0.0)
@@ -71,6 +95,7 @@ def worst_perturbation(f: Function, x: Tensor, clean: Tensor, attack: Attack) ->
     return delta
 
 
+@in_fp32
 def smoothness(f: Function, x: Tensor, clean: Tensor, attack: Attack) -> Tensor:
     """R: the mean of D(f(x + delta), f(x)) at the worst delta found. `clean` is f(x)."""
     return divergence(f(x + worst_perturbation(f, x, clean, attack)), clean).mean()
@@ -119,12 +144,13 @@ class Smart(Memory):
             return outputs
 
         x = model.encoder.look_up(batch)  # (T, d)
-        clean = f(x)
-        loss = task_loss(clean, batch.labels)
-        if self.smoothness_weight:
-            loss = loss + self.smoothness_weight * smoothness(f, x, clean, self.attack)
-        if self.teacher:
-            loss = loss + self.teacher_weight * self.teacher.distance(batch, clean)
+        with torch.autocast(x.device.type, enabled=False):
+            clean = f(x)
+            loss = task_loss(clean, batch.labels)
+            if self.smoothness_weight:
+                loss = loss + self.smoothness_weight * smoothness(f, x, clean, self.attack)
+            if self.teacher:
+                loss = loss + self.teacher_weight * self.teacher.distance(batch, clean)
         return loss
 
     def start(self, model: nn.Module) -> None:
