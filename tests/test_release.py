@@ -11,6 +11,8 @@ import pytest
 
 from book._tools import downloads
 from book._tools.execute import CELL_TIMEOUT_SECONDS, chapters
+from helpers.experiments.plans import mrpc_run
+from helpers.experiments.record import lines_by_run
 from tests.notebooks.running import printed
 from tests.support import ROOT, python
 
@@ -38,8 +40,10 @@ def test_the_installed_package_does_every_job(source, tmp_path, tiny_bert, own_h
     command = executable.with_name("fewlabels")
     assert "finetune" in run(command, "results", "mrpc")
 
-    for shipped in packages.glob("helpers/experiments/recorded/mrpc-frozen-small-200-0-*.json"):
-        shipped.unlink()
+    shipped = packages / "helpers" / "experiments" / "recorded" / "mrpc.jsonl"
+    lines = dict(lines_by_run(shipped))
+    del lines[mrpc_run("frozen", "small", 200)]
+    shipped.write_bytes(b"\n".join(lines.values()))
     assert run(command, "run", "mrpc").startswith("1 finished now, 0 left")
 
     rows = [f"{'film ' * i}{word},{word}" for i in range(15) for word in ("good", "bad")]

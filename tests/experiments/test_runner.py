@@ -135,7 +135,7 @@ def test_shipping_copies_only_what_the_package_lacks(stored, tmp_path):
     run, path = stored
     record = Record(shipped=tmp_path / "package")
     assert [record.ship([run, run, replace(run, seed=1)]) for _ in range(2)] == [1, 0]
-    assert (record.shipped / path.name).read_bytes() == path.read_bytes()
+    assert json.loads((record.shipped / "toy.jsonl").read_bytes()) == json.loads(path.read_bytes())
 
 
 def test_every_field_of_a_run_is_in_its_key():

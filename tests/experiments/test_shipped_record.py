@@ -8,9 +8,8 @@ import pytest
 from helpers.experiments import status
 from helpers.experiments.perform import method_for
 from helpers.experiments.plans import PENALTY, PLANS
-from helpers.experiments.record import SHIPPED
+from helpers.experiments.record import SHIPPED, Record, lines_by_run
 from helpers.experiments.report import EPSILON, SHORT_STEPS, TASK_SIZES, task_runs
-from helpers.experiments.result import read_result
 from helpers.experiments.simpletran import (
     for_chapter,
     simpletran_run,
@@ -31,14 +30,21 @@ PLANNED = {run for plan in PLANS.values() for tier in TIERS for run in plan.runs
 
 @pytest.fixture(scope="module")
 def shipped():
-    return {path: read_result(path) for path in SHIPPED.iterdir()}
+    runs = [run for path in SHIPPED.iterdir() for run in lines_by_run(path)]
+    return Record.as_shipped().results(runs, or_stale=True)
 
 
-def test_every_shipped_file_opens_and_belongs_to_a_plan(shipped):
-    assert 0 < sum(path.stat().st_size for path in shipped) < 15e6
-    for path, result in shipped.items():
+def test_each_data_set_has_one_file_with_a_line_for_each_run_in_order(shipped):
+    assert 0 < sum(path.stat().st_size for path in SHIPPED.iterdir()) < 15e6
+    for path in SHIPPED.iterdir():
+        keys = [result.run.key for result in shipped if f"{result.run.dataset}.jsonl" == path.name]
+        assert keys == sorted(set(keys))
+        assert len(keys) == path.read_bytes().count(b"\n")
+
+
+def test_every_shipped_result_belongs_to_a_plan(shipped):
+    for result in shipped:
         assert result.run in PLANNED
-        assert path.stem == result.run.key
         model = result.run.model or result.run.settings.get("vectors")
         assert result.model_revision == (ENCODERS[model][1] if model else "")
 
@@ -46,7 +52,7 @@ def test_every_shipped_file_opens_and_belongs_to_a_plan(shipped):
 @pytest.mark.parametrize("name", status.HELD_OUT)
 def test_the_record_and_the_time_estimate_describe_todays_data(name, shipped):
     splits = real_data(name)
-    stored = {(r.run.seed, r.data_checksum) for r in shipped.values() if r.run.dataset == name}
+    stored = {(r.run.seed, r.data_checksum) for r in shipped if r.run.dataset == name}
     assert stored == {(seed, real_data(name, seed).checksum()) for seed, _ in stored}
     assert status.HELD_OUT[name] == (len(splits.validation), len(splits.test))
     texts = tokenize(Pretrained.find("small").tokenizer(), splits.train.sample(790, 0).texts)
@@ -65,10 +71,16 @@ def test_the_penalty_weights_are_the_sweeps_choice():
     assert {m: table.best_variant(m).run.settings["penalty"] for m in PENALTY} == PENALTY
 
 
-def test_smarts_radius_is_the_sweeps_choice_and_scales_with_the_word_vectors():
+def test_smarts_radius_is_the_sweeps_choice():
     best = Table.of("smart", "small", or_stale=True).best_variant("smart")
     assert best.run.settings["epsilon"] == EPSILON["small"]
-    assert EPSILON["bert-base"] / EPSILON["small"] == pytest.approx(0.0427 / 0.0556, abs=0.01)
+
+
+@pytest.mark.lengthy
+def test_smarts_radius_scales_with_the_word_vectors():
+    spread = {model: float(Pretrained.find(model).word_table().std()) for model in EPSILON}
+    in_proportion = EPSILON["small"] * spread["bert-base"] / spread["small"]
+    assert EPSILON["bert-base"] == pytest.approx(in_proportion, rel=0.02)
 
 
 def test_the_three_tasks_sizes_are_those_of_the_data():
@@ -86,7 +98,7 @@ def test_a_chapter_reruns_the_recorded_run_unless_its_parameters_differ():
 
 def test_every_headline_training_with_many_labels_beats_any_one_answer(shipped):
     """An untrained head scores like the constant answer, which can pass for a result."""
-    for result in shipped.values():
+    for result in shipped:
         run = result.run
         trained = trains_large_encoder(run.method) or run.method == "smart"
         if trained and not run.variant and run.train_size >= 500:
@@ -99,7 +111,7 @@ def test_every_headline_training_with_many_labels_beats_any_one_answer(shipped):
 def test_the_band_admits_every_recorded_seed(shipped):
     """A rerun is in effect another seed, so the band must be as wide as the seeds' spread."""
     cells = defaultdict(list)
-    for result in shipped.values():
+    for result in shipped:
         if "test" in result.outcomes:
             cells[replace(result.run, seed=0), result.data_checksum].append(result.outcomes["test"])
     repeated = {run: seeds for (run, _), seeds in cells.items() if len(seeds) > 1}
@@ -117,7 +129,7 @@ def test_smart_is_compared_with_the_very_runs_of_the_mrpc_table():
 @pytest.mark.parametrize("tier", ["small", "base"])
 def test_the_record_holds_every_run_of_the_tier(tier, shipped):
     planned = {run for plan in PLANS.values() for run in plan.runs(tier)}
-    assert not planned - {result.run for result in shipped.values()}
+    assert not planned - {result.run for result in shipped}
 
 
 def test_tasks_that_share_an_encoder_share_its_capped_steps_in_the_price():

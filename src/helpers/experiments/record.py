@@ -1,16 +1,24 @@
-"""The record: the results that ship with the package, and the user's own beside them."""
+"""The record: the results that ship with the package, and the user's own beside them.
 
-from collections.abc import Iterable
+The package has a JSON Lines file for each data set, sorted by the runs' keys, so a new result is
+one new line. The user has a file for each run, so that two processes never write the same file.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from helpers.errors import RecordError
-from helpers.experiments.result import Result, read_result
+from helpers.experiments.result import Result, explain_damage, parse_result, read_result
 from helpers.experiments.run import Run
 from helpers.files import home, write_atomically
 from helpers.methods.catalogue import RECIPES
 
 SHIPPED = Path(__file__).parent / "recorded"
+REINSTALL = "Restore it, or install fewlabels again."
 
 
 def is_stale(result: Result) -> bool:
@@ -29,13 +37,22 @@ class Record:
         """The package's results alone, which is what the chapters' text was written about."""
         return cls(own=SHIPPED)
 
+    def _own_file(self, run: Run) -> Path:
+        return self.own / f"{run.key}.json"
+
+    def _shipped_file(self, run: Run) -> Path:
+        return self.shipped / f"{run.dataset}.jsonl"
+
     def _stored(self, run: Run) -> list[Result]:
+        """The user's result and then the package's, as far as they exist."""
         results = []
-        for folder in dict.fromkeys((self.own, self.shipped)):
-            if (path := folder / f"{run.key}.json").exists():
-                results.append(read_result(path))
-                if results[-1].run != run:
-                    raise RecordError(f"{path} holds another run's result. Rename or delete it.")
+        if self.own != self.shipped and (path := self._own_file(run)).exists():
+            results.append(read_result(path))
+            if results[0].run != run:
+                raise RecordError(f"{path} holds another run's result. Rename or delete it.")
+        with explain_damage(path := self._shipped_file(run), REINSTALL):
+            if line := lines_by_run(path).get(run):
+                results.append(parse_result(line, path))
         return results
 
     def get(self, run: Run) -> Result | None:
@@ -58,17 +75,32 @@ class Record:
 
     def add(self, result: Result) -> None:
         """Write a result into the user's folder."""
-        _write(result, self.own)
+        with write_atomically(self._own_file(result.run)) as file:
+            file.write(result.to_json().encode())
 
     def ship(self, runs: Iterable[Run]) -> int:
         """Copy the user's results for runs that the package lacks into it. Returns their number."""
         package = Record(own=self.shipped, shipped=self.shipped)
         new = self.results(package.lacking(runs))
+        added: dict[Path, dict[Run, bytes]] = defaultdict(dict)
         for result in new:
-            _write(result, self.shipped)
+            line = result.to_json(one_line=True).encode()
+            added[self._shipped_file(result.run)][result.run] = line
+        for path, new_lines in added.items():
+            lines = {**lines_by_run(path), **new_lines}
+            with write_atomically(path) as file:
+                file.writelines(lines[run] + b"\n" for run in sorted(lines, key=lambda r: r.key))
         return len(new)
 
 
-def _write(result: Result, folder: Path) -> None:
-    with write_atomically(folder / f"{result.run.key}.json") as file:
-        file.write(result.to_json().encode())
+def lines_by_run(path: Path) -> Mapping[Run, bytes]:
+    """The lines of a shipped file, which is read again only if it has changed."""
+    if not path.exists():
+        return {}
+    status = path.stat()
+    return _lines_by_run(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=32)
+def _lines_by_run(path: Path, changed: int, size: int) -> Mapping[Run, bytes]:
+    return {Run(**json.loads(line)["run"]): line for line in path.read_bytes().splitlines()}

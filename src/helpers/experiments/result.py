@@ -1,9 +1,11 @@
-"""What a run found, and the JSON file that keeps it."""
+"""What a run found, and the JSON that keeps it."""
 
 import base64
 import hashlib
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -44,45 +46,60 @@ class Result:
     cost: dict[str, float]  # seconds, cpu_seconds, peak_memory_mb
     environment: dict[str, Any]  # processor, threads, precision, library versions
 
-    def to_json(self) -> str:
-        """One line per field, so that a diff stays readable."""
+    def to_json(self, one_line: bool = False) -> str:
+        """With a line for each field, so that a person can read it, or all on one line."""
         content = {"format": FORMAT, **asdict(self)}
         for outcomes in content["outcomes"].values():
             for name in ("labels", "predictions"):
                 outcomes[name] = _pack(outcomes[name])
         content["checksum"] = _checksum(content)
+        if one_line:
+            return json.dumps(content, allow_nan=False)
         lines = (f' "{name}": {json.dumps(v, allow_nan=False)}' for name, v in content.items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def read_result(path: Path) -> Result:
     """The result in a file. A damaged file is an error that names it."""
+    with explain_damage(path, "Restore it, or delete it and run its plan again."):
+        return parse_result(path.read_bytes(), path)
+
+
+def parse_result(text: bytes, path: Path) -> Result:
+    """The inverse of `to_json`. The text came from `path`, which an error will name."""
+    content = json.loads(text)
+    if content["format"] > FORMAT:
+        raise RecordError(
+            f"{path} has format {content['format']}, from a later release. Upgrade fewlabels."
+        )
+    if content.pop("checksum") != _checksum(content):
+        raise ValueError("its checksum does not match")
+    del content["format"]
+    content["run"] = Run(**content["run"])
+    content["outcomes"] = {
+        split: Outcomes(_unpack(stored["labels"]), _unpack(stored["predictions"]), stored["loss"])
+        for split, stored in content["outcomes"].items()
+    }
+    return Result(**content)
+
+
+@contextmanager
+def explain_damage(path: Path, remedy: str) -> Iterator[None]:
+    """Turn whatever goes wrong in reading results into an error that names their file."""
     try:
-        content = json.loads(path.read_text(encoding="utf-8"))
-        if content["format"] > FORMAT:
-            raise RecordError(
-                f"{path} has format {content['format']}, from a later release. Upgrade fewlabels."
-            )
-        if content.pop("checksum") != _checksum(content):
-            raise ValueError("its checksum does not match")
-        del content["format"]
-        content["run"] = Run(**content["run"])
-        content["outcomes"] = {
-            split: Outcomes(_unpack(o["labels"]), _unpack(o["predictions"]), o["loss"])
-            for split, o in content["outcomes"].items()
-        }
-        return Result(**content)
+        yield
     except (OSError, ValueError, LookupError, TypeError, zlib.error) as error:
         raise RecordError(
-            f"The result file {path} is damaged ({type(error).__name__}: {error}). "
-            "Restore it, or delete it and run its plan again."
+            f"The result file {path} is damaged ({type(error).__name__}: {error}). {remedy}"
         ) from error
 
 
 def _pack(values: tuple[Any, ...]) -> str:
-    real = isinstance(values[0], float)
-    raw = np.array(values, "<f4").tobytes() if real else bytes(values)
-    return REAL * real + base64.b64encode(zlib.compress(raw, 9)).decode()
+    if isinstance(values[0], float):
+        prefix, raw = REAL, np.array(values, "<f4").tobytes()
+    else:
+        prefix, raw = "", bytes(values)
+    return prefix + base64.b64encode(zlib.compress(raw, 9)).decode()
 
 
 def _unpack(packed: str) -> tuple[Any, ...]:
