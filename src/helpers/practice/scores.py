@@ -1,8 +1,11 @@
 """Scores from out-of-fold answers, and how much of a difference between two could be luck.
 
 A score is close to a constant plus a sum over rows, of each row's *influence* on it. Its variance
-follows from the spread of those terms, and a paired difference's from the spread of their
-differences. Copies of a text count as one row, and each class's size is taken as given.
+follows from the spread of those terms, where a group of near-copies counts as one text.
+
+A small sample may not show a mistake that the method does make, and then the spread is too small.
+So, as in Clopper and Pearson's interval, the lower end allows for a wrong answer that was not seen
+and the upper end for a right one. Each is put in the class where it would count most.
 """
 
 import math
@@ -12,11 +15,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import betaincinv
 
-from helpers.data.examples import Examples, same_text
+from helpers.data.examples import Examples
+from helpers.data.own.copies import copy_groups
 
 Array = NDArray[Any]
 Z = NormalDist().inv_cdf(0.975)
+# How much of an unseen answer is allowed for. In accuracy, 1 gives about Clopper and Pearson's
+# interval, which is wider than it need be, and 0.5 about Jeffreys's, which can cover under 90%.
+UNSEEN = 0.8
+UNSEEN_DISAGREEMENTS = 1.5  # in favour of each of two methods
 
 
 @dataclass(frozen=True)
@@ -33,47 +42,104 @@ class Interval:
         return f"{value} ({low} to {high})"
 
 
-class Scorer:
-    """Scores answers to these examples: one class for each."""
+@dataclass(frozen=True)
+class _Estimate:
+    """A score, and what its uncertainty is made of."""
 
-    def __init__(self, examples: Examples) -> None:
+    value: float
+    terms: Array  # (groups,): each group's influence
+    down: float  # how far below the value the truth may lie, by chance
+    up: float
+    swing: float  # the most that one text could change it, by going from right to wrong
+    bias: float = 0.0  # how far it may fall short of the truth on average
+
+
+def _reach(score: float, variance: float, loss: float, unseen: float) -> float:
+    """From a score down to the 2.5% point of a beta distribution that allows for unseen losses."""
+    mean, variance = score - unseen * loss, variance + unseen * loss**2
+    if mean <= 0:
+        return score
+    rows = mean * (1 - mean) / variance
+    return max(score - float(betaincinv(mean * rows, (1 - mean) * rows, 0.025)), 0)
+
+
+def _joint_reach(first: float, second: float, correlation: float) -> float:
+    return math.sqrt(first**2 + second**2 - 2 * correlation * first * second)
+
+
+class Scorer:
+    """Scores answers to these examples: one class for each. Rows of one group count as one text."""
+
+    def __init__(self, examples: Examples, groups: Array | None = None) -> None:
         self.labels, self.classes = np.array(examples.labels), examples.classes
         self.sizes = np.bincount(self.labels, minlength=self.classes)
         self.constant = np.full_like(self.labels, self.sizes.argmax())  # the commonest label
-        seen: dict[tuple[str, ...], int] = {}
-        self.groups = np.array([seen.setdefault(same_text(t), len(seen)) for t in examples.texts])
-        self.distinct = len(seen)
+        groups = copy_groups(examples.texts) if groups is None else groups
+        _, self.groups, group_sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        self.distinct = len(group_sizes)
+        # One more text would come with its copies: as many as a typical row of its class has.
+        copies = group_sizes[self.groups]
+        self._copies = np.maximum(self._class_means(copies), 1)  # (classes,)
+        self._texts = len(copies) / copies.mean()  # Kish's effective sample size
+
+    def _class_means(self, values: Array) -> Array:
+        return np.bincount(self.labels, values, self.classes) / np.maximum(self.sizes, 1)
+
+    def _f1(self, answers: Array) -> tuple[Array, Array]:
+        """(classes,) twice: F1 = 2 hits / total, and total = rows with that label + that answer."""
+        totals = np.maximum(self.sizes + np.bincount(answers, minlength=self.classes), 1)
+        return 2 * np.bincount(self.labels, answers == self.labels, self.classes) / totals, totals
 
     def influence(self, answers: Array, metric: str) -> tuple[float, Array]:
         """The score, and (rows,): its derivative in each row's weight."""
         right = answers == self.labels
         if metric == "accuracy":
-            return float(right.mean()), right / len(right)
-        totals = self.sizes + np.bincount(answers, minlength=self.classes)
-        f1 = 2 * np.bincount(self.labels, right, self.classes) / totals  # of each class
+            return float(right.mean()), (right - right.mean()) / len(right)
+        f1, totals = self._f1(answers)
         gained = 2 * right / totals[self.labels]
         lost = (f1 / totals)[self.labels] + (f1 / totals)[answers]
         return float(f1.mean()), (gained - lost) / self.classes
 
-    def _variance(self, terms: Array) -> float:
-        class_means = np.bincount(self.labels, terms, self.classes) / self.sizes
-        per_text = np.bincount(self.groups, terms - class_means[self.labels])
-        return float(per_text @ per_text) * self.distinct / max(self.distinct - self.classes, 1)
+    def _estimate(self, answers: Array, metric: str) -> _Estimate:
+        p, influence = self.influence(answers, metric)
+        terms = np.bincount(self.groups, influence)
+        variance = max(float(terms @ terms), p * (1 - p) / self._texts)
+        if metric == "accuracy":
+            loss, gain = p / (self._texts + 1), (1 - p) / (self._texts + 1)
+            unseen_errors, bias = UNSEEN, 0.0
+        else:
+            f1, totals = self._f1(answers)
+            texts = np.maximum(totals / self._copies, 1)  # (classes,)
+            # A wrong answer harms two classes, and each class can be missed or be named falsely.
+            loss = float(np.sort(f1 / (texts + 1))[-2:].sum()) / self.classes
+            gain = float(np.max(2 * (1 - f1) / (texts + 2))) / self.classes
+            unseen_errors = 2 * UNSEEN
+            # F1 is concave, so a class's falls short by about F1 (1 - F1) / total. Unlike chance,
+            # that does not cancel over many classes. Of a class with no rows, nothing is known.
+            bias = p * (1 - p) * float(np.mean(1 / texts)) + float(np.mean(self.sizes == 0))
+        down, up = _reach(p, variance, loss, unseen_errors), _reach(1 - p, variance, gain, UNSEEN)
+        return _Estimate(p, terms, down, up, loss + gain, bias)
 
     def score(self, answers: Array, metric: str) -> Interval:
-        """Wilson's interval, which stays inside 0 and 1 and keeps its width at a perfect score."""
-        p, terms = self.influence(answers, metric)
-        variance = self._variance(terms)
-        n = min(p * (1 - p) / variance, self.distinct) if variance > 1e-20 else self.distinct
-        centre = (p + Z**2 / (2 * n)) / (1 + Z**2 / n)
-        reach = Z * math.sqrt(p * (1 - p) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
-        return Interval(p, min(max(centre - reach, 0), p), max(min(centre + reach, 1), p))
+        """The score on these rows, with an interval for the score on all rows of their kind."""
+        found = self._estimate(answers, metric)
+        high = min(found.value + found.up + found.bias, 1)
+        return Interval(found.value, found.value - found.down, high)
 
-    def difference(self, answers: Array, minus: Array, metric: str, z: float = Z) -> Interval:
-        """Paired, on the same rows. One imagined disagreement keeps a tiny sample honest."""
-        (first, a), (second, b) = self.influence(answers, metric), self.influence(minus, metric)
-        reach = z * math.sqrt(self._variance(a - b) + 1 / self.distinct**2)
-        return Interval(first - second, first - second - reach, first - second + reach)
+    def difference(self, answers: Array, minus: Array, metric: str) -> Interval:
+        """Paired, on the same rows, by Newcombe's method.
+
+        The two scores' intervals are joined as standard deviations would be, so what the methods
+        have in common cancels. A few unseen disagreements keep it from cancelling altogether.
+        """
+        a, b = self._estimate(answers, metric), self._estimate(minus, metric)
+        variances = (e.terms @ e.terms + UNSEEN_DISAGREEMENTS * e.swing**2 for e in (a, b))
+        correlation = float(a.terms @ b.terms) / math.sqrt(math.prod(variances))
+        common_bias = max(correlation, 0) * min(a.bias, b.bias)
+        down = _joint_reach(a.down, b.up, correlation) + b.bias - common_bias
+        up = _joint_reach(a.up, b.down, correlation) + a.bias - common_bias
+        gap = a.value - b.value
+        return Interval(gap, max(gap - down, -1), min(gap + up, 1))
 
     def beats_constant(self, answers: Array, metric: str, tried: int) -> bool:
         """Whether it is measurably above the constant answer, as one of `tried` methods.
@@ -87,7 +153,14 @@ class Scorer:
         per_text = np.bincount(self.groups, surplus)
         # Half a row is taken off, because a count moves in steps and the normal curve does not.
         above_chance = per_text.sum() - 0.5 > z * math.sqrt(per_text @ per_text)
-        return bool(above_chance and self.difference(answers, self.constant, metric, z).low > 0)
+        return bool(above_chance and self._lead_over_constant(answers, metric) > z)
+
+    def _lead_over_constant(self, answers: Array, metric: str) -> float:
+        """In standard errors. The constant was chosen by the classes' sizes, so those are fixed."""
+        (ours, a), (theirs, b) = (self.influence(x, metric) for x in (answers, self.constant))
+        per_text = np.bincount(self.groups, a - b - self._class_means(a - b)[self.labels])
+        variance = float(per_text @ per_text) * self.distinct / max(self.distinct - self.classes, 1)
+        return (ours - theirs) / math.sqrt(variance + 1 / self.distinct**2)
 
 
 def tilt(class_counts: Array, metric: str) -> Array:
