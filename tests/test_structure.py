@@ -9,7 +9,7 @@ from packaging.requirements import Requirement
 from tests.support import ROOT, python
 
 PACKAGE = ROOT / "src" / "helpers"
-SHARED_BY_ALL = ["__init__", "errors", "files", "progress"]
+SHARED_BY_ALL = ["__init__", "errors", "files", "progress", "text_table"]
 LAYERS = [
     "theory",
     "data",
