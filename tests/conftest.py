@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import settings
 
-from helpers.data import Examples, Splits, datasets
+from helpers.data import Examples, Splits
 from helpers.data.examples import SCORES
 from helpers.files import home
-from tests.support import save_tiny_bert
+from tests.support import as_dataset, save_tiny_bert
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
@@ -51,5 +51,5 @@ def toy_pairs():
 
 @pytest.fixture
 def toy_dataset(toy, monkeypatch):
-    monkeypatch.setitem(datasets.DATASETS, "toy", lambda seed: toy)
+    as_dataset(monkeypatch, "toy", toy)
     return "toy"

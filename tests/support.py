@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from helpers.data import load
+from helpers.data import DATASETS, load
+from helpers.data.spec import DatasetSpec, Sizes
 from helpers.errors import DataUnreachableError
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -77,6 +78,12 @@ def objective_and_model(name, folder, examples, device):
     model.to(device)
     guidance = Guidance(name != "sg", chunk_size=3 if name == "cached gradient" else 64)
     return supervised.get(name) or SelfGuidance(encoder, guidance), model, rows
+
+
+def as_dataset(monkeypatch, name, splits):
+    """For one test, let `splits` be the data set of that name, even if the package has one."""
+    sizes = Sizes(len(splits.train), len(splits.validation), len(splits.test))
+    monkeypatch.setitem(DATASETS, name, DatasetSpec(name, lambda: splits, sizes, 8))
 
 
 def real_data(name, seed=0):

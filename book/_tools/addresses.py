@@ -2,16 +2,18 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from helpers.data import sources
+from helpers.data.datasets import BUILT_IN
 from helpers.data.download import RemoteFile, download
+from helpers.data.vectors import GLOVE
 from helpers.errors import DataError
 
 
 def public_files() -> list[RemoteFile]:
-    """All that `sources` names, alone or in a tuple."""
-    named = (value if isinstance(value, tuple) else (value,) for value in vars(sources).values())
-    return [file for files in named for file in files if isinstance(file, RemoteFile)]
+    """Each file of each data set, and GloVe."""
+    return [*dict.fromkeys(file for spec in BUILT_IN for file in spec.files), GLOVE]
 
 
 def broken(files: Iterable[RemoteFile]) -> list[str]:
@@ -20,7 +22,8 @@ def broken(files: Iterable[RemoteFile]) -> list[str]:
     for file in files:
         for url in file.urls:
             try:
-                download(url, file)
+                with TemporaryDirectory() as folder:
+                    download(url, file, Path(folder) / "file")
             except DataError as error:
                 lines.append(f"{file.name}: {url}: {error}")
     return lines

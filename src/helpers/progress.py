@@ -19,7 +19,11 @@ def in_live_notebook() -> bool:
     return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))
 
 
+def is_watched() -> bool:
+    """Whether somebody would see a progress bar."""
+    return sys.stderr.isatty() or in_live_notebook()
+
+
 def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     """Iterate with a text bar. A widget bar would leave state in the saved notebook."""
-    watched = sys.stderr.isatty() or in_live_notebook()
-    return tqdm(items, desc=description, disable=not watched, leave=False, delay=1)
+    return tqdm(items, desc=description, disable=not is_watched(), leave=False, delay=1)

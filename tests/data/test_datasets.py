@@ -1,42 +1,53 @@
+import hashlib
+import shutil
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers.data import Examples, datasets, load
+from helpers.data import DATASETS, Examples, datasets, download, load
+from helpers.data.download import RemoteFile, fetch
 from helpers.data.examples import assign_folds
+from helpers.data.parsing import counted, tab_separated
 from helpers.errors import DataError, DataUnreachableError, SettingError
-from helpers.experiments.simpletran import MEDIUM_SETS, SMALL_SETS
 from tests.support import python, real_data
 
+ROTATED = ("amazon", "yelp", "imdb", "mr", "mpqa", "subj")
 
-def test_marks_quotes_and_control_characters_survive():
+
+def test_marks_quotes_and_control_characters_survive(tmp_path, monkeypatch):
     content = '\ufeff1\tHe said "no\r\n0\t“curly” \x85 text\n'.encode()
-    assert datasets.tab_separated(content) == [["1", 'He said "no'], ["0", "“curly” \x85 text"]]
+    (tmp_path / "a.tsv").write_bytes(content)
+    monkeypatch.setenv("FEWLABELS_DATA", str(tmp_path))
+    file = RemoteFile("a.tsv", hashlib.sha256(content).hexdigest(), ())
+    assert tab_separated(file) == [["1", 'He said "no'], ["0", "“curly” \x85 text"]]
 
 
 def test_a_wrong_count_is_an_error():
     with pytest.raises(DataError, match=r"should have \(1, 1\).*\(1, 0\)"):
-        datasets.counted("toy", [(("a",), "0")], (1, 1))
+        counted("toy", [(("a",), 0)], (1, 1))
 
 
-@pytest.mark.parametrize(
-    ("name", "sizes"),
-    [
-        ("mrpc", (3668, 408, 1725)),
-        ("sst5", (7689, 855, 1101)),
-        ("cfimdb", (1536, 171, 245)),
-        ("trec", (4907, 545, 500)),
-    ],
-)
-def test_real_splits(name, sizes):
-    splits = real_data(name)
-    assert (len(splits.train), len(splits.validation), len(splits.test)) == sizes
-    assert not set(splits.train.texts) & set(splits.validation.texts)
+@pytest.mark.parametrize("spec", datasets.BUILT_IN, ids=lambda spec: spec.name)
+def test_a_row_gives_its_sets_sizes_and_every_file_that_it_reads(spec, tmp_path, monkeypatch):
+    splits = real_data(spec.name)
+    assert spec.sizes[1:] == (len(splits.validation), len(splits.test))
+    assert spec.name in ROTATED or spec.sizes.train == len(splits.train)
+    if spec.name in ("mrpc", "sst5", "cfimdb", "trec"):
+        assert not set(splits.train.texts) & set(splits.validation.texts)
+
+    for file in spec.files:
+        (tmp_path / file.name).parent.mkdir(exist_ok=True)
+        shutil.copy(fetch(file), tmp_path / file.name)
+    monkeypatch.setenv("FEWLABELS_DATA", str(tmp_path))
+    monkeypatch.setattr(download, "download", lambda url, *_: pytest.fail(f"{url} is not listed"))
+    monkeypatch.setenv("FEWLABELS_HOME", str(tmp_path / "empty"))
+    assert load(spec.name) == splits
 
 
-@pytest.mark.parametrize("name", datasets.UNSPLIT)
+@pytest.mark.parametrize("name", ROTATED)
 def test_ten_seeds_test_each_sentence_once_and_leak_none(name):
     tested, sizes = Counter(), []
     for seed in range(10):
@@ -46,7 +57,7 @@ def test_ten_seeds_test_each_sentence_once_and_leak_none(name):
         tested.update(splits.test.texts)
         sizes.append(len(splits.train))
     assert tested == Counter(datasets.all_texts(name))
-    assert min(sizes) == (SMALL_SETS | MEDIUM_SETS)[name]
+    assert min(sizes) == DATASETS[name].sizes.train
 
 
 @given(st.lists(st.tuples(st.text("aAb ", max_size=3), st.integers(0, 1)), min_size=1))
@@ -74,10 +85,10 @@ def test_a_sample_of_at_most_some_size_stops_at_all_there_is(toy, asked, drawn):
 
 @pytest.mark.parametrize("name", ["mrpc", "sst5"])
 def test_the_sample_stands_in_only_when_allowed(name, monkeypatch):
-    def unreachable(file):
+    def unreachable():
         raise DataUnreachableError("offline")
 
-    monkeypatch.setattr(datasets, "fetch", unreachable)
+    monkeypatch.setitem(DATASETS, name, replace(DATASETS[name], read=unreachable))
     monkeypatch.delenv("FEWLABELS_REQUIRE_DATA", raising=False)
     assert load(name, allow_sample=True).built_in
     with pytest.raises(DataUnreachableError):

@@ -1,13 +1,16 @@
 import hashlib
+import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from book._tools.addresses import broken, public_files
 from helpers.data.download import RemoteFile, fetch
-from helpers.errors import DataError, DataUnreachableError
+from helpers.errors import DataError, DataUnreachableError, ResourceError
 
 CONTENT = b"a sentence\t1\n" * 100
 REPLIES = {  # status, body, promised length
@@ -53,7 +56,7 @@ def remote(server, *paths):
 
 def test_the_second_source_is_tried_and_the_file_is_fetched_once(server):
     file = remote(server, "/forbidden", "/good")
-    assert fetch(file) == fetch(file) == CONTENT
+    assert fetch(file).read_bytes() == fetch(file).read_bytes() == CONTENT
     assert server.asked == ["/forbidden", "/good"]
 
 
@@ -62,8 +65,8 @@ def test_the_second_source_is_tried_and_the_file_is_fetched_once(server):
     [
         ("/forbidden", "HTTP 403"),
         ("/cut", "cut short"),
-        ("/short", "100 bytes came, with the wrong checksum"),
-        ("/empty", "0 bytes"),
+        ("/short", "wrong checksum"),
+        ("/empty", "wrong checksum"),
         ("/page", "web page"),
         ("/hang-up", "no connection"),
     ],
@@ -73,16 +76,36 @@ def test_a_bad_download_is_never_cached_and_the_remedy_works(server, own_home, p
     with pytest.raises(DataUnreachableError, match=cause) as caught:
         fetch(remote(server, path))
     assert f"save it as {by_hand}" in str(caught.value)
-    assert not (own_home / "data").exists()
-    by_hand.parent.mkdir(parents=True)
+    assert not any(map(Path.is_file, own_home.rglob("*")))
     by_hand.write_bytes(CONTENT)
-    assert fetch(remote(server, path)) == CONTENT
+    assert fetch(remote(server, path)) == by_hand
 
 
 def test_a_damaged_cache_is_replaced(server, own_home):
     fetch(remote(server, "/good"))
     (cached := own_home / "data" / "toy" / "a.txt").write_bytes(b"damaged")
-    assert fetch(remote(server, "/good")) == cached.read_bytes() == CONTENT
+    assert fetch(remote(server, "/good")) == cached
+    assert cached.read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("watched", [True, False])
+def test_only_a_large_download_is_announced(server, own_home, capsys, monkeypatch, watched):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: watched)
+    large = replace(remote(server, "/good"), name="large.zip", megabytes=862)
+    fetch(large)
+    announcement, bar = capsys.readouterr().err.split("\n", 1)
+    assert announcement == f"Downloading 862 MB to {own_home / 'data' / 'large.zip'}, once."
+    assert "100%" in bar if watched else not bar
+    fetch(large)
+    fetch(remote(server, "/good"))
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(server, own_home):
+    own_home.mkdir()
+    (own_home / "data").touch()
+    with pytest.raises(ResourceError, match=r"Cannot write .*a\.txt"):
+        fetch(remote(server, "/good"))
 
 
 def test_a_mirror_is_verified_too(server, tmp_path, monkeypatch):
@@ -91,7 +114,7 @@ def test_a_mirror_is_verified_too(server, tmp_path, monkeypatch):
         fetch(remote(server, "/good"))
     (mirrored := tmp_path / "mirror" / "toy" / "a.txt").parent.mkdir(parents=True)
     mirrored.write_bytes(CONTENT)
-    assert fetch(remote(server, "/good")) == CONTENT
+    assert fetch(remote(server, "/good")) == mirrored
     mirrored.write_bytes(CONTENT[1:])
     with pytest.raises(DataError, match="wrong checksum"):
         fetch(remote(server, "/good"))

@@ -186,10 +186,10 @@ def test_the_limits_are_enforced(tmp_path, monkeypatch):
     ],
 )
 def test_the_files_that_defeat_the_usual_readers(name, file, rows, sides, tmp_path):
-    from helpers.data import sources
+    from helpers.data import DATASETS
     from helpers.data.download import fetch
 
     real_data(name)
-    (remote,) = (f for f in vars(sources).values() if getattr(f, "name", None) == file)
-    data = read_labelled(written(tmp_path, fetch(remote), Path(file).name))
+    (remote,) = (f for f in DATASETS[name].files if f.name == file)
+    data = read_labelled(written(tmp_path, fetch(remote).read_bytes(), Path(file).name))
     assert (len(data.examples), len(data.text_columns), data.classes) == (rows, sides, ("0", "1"))

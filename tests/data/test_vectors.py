@@ -4,7 +4,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from helpers.data import sources, vectors
+from helpers.data import vectors
 from helpers.data.download import RemoteFile
 from helpers.data.vectors import read_example_vectors, read_word_vectors
 from helpers.errors import DataError
@@ -35,9 +35,10 @@ def test_glove_and_word2vec_files_read_alike(content, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (GLOVE + "\nragged 1 2 3\n", "line 5: 3 numbers, where the lines before it have 2"),
-        (GLOVE + "word 1 x\n", "line 4: could not convert"),
-        (GLOVE + "word 1 nan\n", "line 4: expected a vector of finite"),
+        (GLOVE + "\nragged 1 2 3\n", "line 5: the number of columns changed from 2 to 3.$"),
+        (GLOVE + "short 1\n" + GLOVE, "line 4: the number of columns"),
+        (GLOVE + "word 1 x\n" + GLOVE, "line 4: could not convert"),
+        (GLOVE + "word 1 nan\n" + GLOVE, "line 4: expected a vector of finite"),
         ("lonely\n", "line 1: expected a vector"),
         ("5 2\n" + GLOVE, "announces 5 words of 2 numbers, but holds 3 of 2"),
         ("", "holds no vectors"),
@@ -54,7 +55,7 @@ def test_glove_comes_out_of_its_verified_archive(tmp_path, monkeypatch):
         archive.writestr("glove.6B.50d.txt", "other 1\n")
         archive.writestr(vectors.GLOVE_FILE, GLOVE)
     digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    monkeypatch.setattr(sources, "GLOVE", RemoteFile("g.zip", digest, ()))
+    monkeypatch.setattr(vectors, "GLOVE", RemoteFile("g.zip", digest, ()))
     monkeypatch.setenv("FEWLABELS_DATA", str(tmp_path))
     assert vectors.download_glove()[1].shape == (3, 2)
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 import torch
 
-from helpers.data import Splits, datasets
+from helpers.data import Splits
 from helpers.errors import DivergedError, ResourceError, SettingError
 from helpers.experiments.cluster import connected, run_on_ray
 from helpers.experiments.record import Record
 from helpers.experiments.run import Run
 from helpers.experiments.runner import run_missing
 from helpers.files import lock
-from tests.support import quick_settings
+from tests.support import as_dataset, quick_settings
 
 pytestmark = pytest.mark.slow
 
@@ -57,13 +57,13 @@ def dying(toy, log, fatal):
                 os.kill(os.getpid(), signal.SIGKILL)
             return toy.checksum()
 
-    return lambda seed: Dying(**vars(toy))
+    return Dying(**vars(toy))
 
 
 def test_the_results_are_those_of_a_serial_run(
     runs, toy_pairs, tmp_path, workers_home, monkeypatch
 ):
-    monkeypatch.setitem(datasets.DATASETS, "pairs", lambda seed: toy_pairs)
+    as_dataset(monkeypatch, "pairs", toy_pairs)
     assert run_on_ray(runs, Record()) == len(runs)
     run_missing(runs, serial := Record(tmp_path / "serial"))
     assert contents(Record(), runs) == contents(serial, runs)
@@ -75,7 +75,7 @@ def test_the_results_are_those_of_a_serial_run(
 def test_a_killed_worker_loses_no_result_and_repeats_none(runs, toy, tmp_path, monkeypatch):
     job, log, lines = runs[:3], tmp_path / "log", []
     run_missing(job, serial := Record(tmp_path / "serial"))
-    monkeypatch.setitem(datasets.DATASETS, "toy", dying(toy, log, fatal={2}))
+    as_dataset(monkeypatch, "toy", dying(toy, log, fatal={2}))
     assert run_on_ray(job, Record(), report=lines.append) == 3
     assert len(log.read_text()) == 4  # the second run twice, and the others once
     assert f"{job[1]} lost its worker, and starts again" in lines
@@ -83,8 +83,8 @@ def test_a_killed_worker_loses_no_result_and_repeats_none(runs, toy, tmp_path, m
 
 
 def test_a_run_that_kills_every_worker_is_given_up(toy, own_home, tmp_path, monkeypatch):
-    monkeypatch.setitem(datasets.DATASETS, "toy", lambda seed: toy)
-    monkeypatch.setitem(datasets.DATASETS, "fatal", dying(toy, tmp_path / "log", fatal=range(99)))
+    as_dataset(monkeypatch, "toy", toy)
+    as_dataset(monkeypatch, "fatal", dying(toy, tmp_path / "log", fatal=range(99)))
     fatal, harmless = (Run(name, "constant", "", 48) for name in ("fatal", "toy"))
     with pytest.raises(ResourceError, match="lost 3 workers each, such as fatal"):
         run_on_ray([fatal, harmless], Record())

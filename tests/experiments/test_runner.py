@@ -22,13 +22,14 @@ from helpers.training.loop import Loop
 # Runs the pickled runs, and kills itself without warning in the middle of the second one.
 DOOMED = """
 import os, pickle, signal, sys
-from helpers.data import DATASETS
+from helpers.data import add_dataset
 from helpers.experiments.record import Record
 from helpers.experiments.runner import run_missing
 from helpers.training.loop import Loop
 
 toy, runs = pickle.load(sys.stdin.buffer)
-DATASETS["toy"], take_step = lambda seed: toy, Loop.take_step
+add_dataset("toy", toy)
+take_step = Loop.take_step
 
 def take_step_or_die(self, state, *arguments):
     if self.seed == 1 and state.steps_done == 8:

@@ -5,11 +5,12 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from helpers.data.datasets import BUILT_IN, DATASETS
 from helpers.experiments import status
 from helpers.experiments.perform import method_for
 from helpers.experiments.plans import PENALTY, PLANS
 from helpers.experiments.record import SHIPPED, Record, lines_by_run
-from helpers.experiments.report import EPSILON, SHORT_STEPS, TASK_SIZES, task_runs
+from helpers.experiments.report import EPSILON, SHORT_STEPS, task_runs
 from helpers.experiments.simpletran import (
     for_chapter,
     simpletran_run,
@@ -49,15 +50,14 @@ def test_every_shipped_result_belongs_to_a_plan(shipped):
         assert result.model_revision == (ENCODERS[model][1] if model else "")
 
 
-@pytest.mark.parametrize("name", status.HELD_OUT)
+@pytest.mark.parametrize("name", [spec.name for spec in BUILT_IN])
 def test_the_record_and_the_time_estimate_describe_todays_data(name, shipped):
     splits = real_data(name)
     stored = {(r.run.seed, r.data_checksum) for r in shipped if r.run.dataset == name}
     assert stored == {(seed, real_data(name, seed).checksum()) for seed, _ in stored}
-    assert status.HELD_OUT[name] == (len(splits.validation), len(splits.test))
     texts = tokenize(Pretrained.find("small").tokenizer(), splits.train.sample(790, 0).texts)
     mean_length = np.mean([len(ids) for ids in texts.token_ids])
-    assert status.TOKENS_PER_TEXT[name] == pytest.approx(mean_length, rel=0.1)
+    assert DATASETS[name].tokens_per_text == pytest.approx(mean_length, rel=0.1)
 
 
 def test_every_planned_run_has_valid_settings():
@@ -81,10 +81,6 @@ def test_smarts_radius_scales_with_the_word_vectors():
     spread = {model: float(Pretrained.find(model).word_table().std()) for model in EPSILON}
     in_proportion = EPSILON["small"] * spread["bert-base"] / spread["small"]
     assert EPSILON["bert-base"] == pytest.approx(in_proportion, rel=0.02)
-
-
-def test_the_three_tasks_sizes_are_those_of_the_data():
-    assert {task: len(real_data(task).train) for task in TASK_SIZES} == TASK_SIZES
 
 
 def test_a_chapter_reruns_the_recorded_run_unless_its_parameters_differ():

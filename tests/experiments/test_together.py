@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from helpers.data import Examples, datasets
+from helpers.data import Examples
 from helpers.errors import SettingError
 from helpers.experiments import together
 from helpers.experiments.mistakes import worst_mistakes
@@ -16,11 +16,12 @@ from helpers.experiments.tiers import with_settings
 from helpers.methods.multitask import MultiTask
 from helpers.methods.self_guided import SelfGuided
 from helpers.training.checkpoint import Checkpoint, OutOfTime
+from tests.support import as_dataset
 
 
 @pytest.fixture
 def runs(toy_dataset, toy_pairs, tiny_bert, own_home, monkeypatch):
-    monkeypatch.setitem(datasets.DATASETS, "stsb", lambda seed: toy_pairs)
+    as_dataset(monkeypatch, "stsb", toy_pairs)
     sizes = {"toy": 24, "stsb": 16}
     settings = {"tasks": sizes, "rate": 1e-2, "epochs": 2, "batch_size": 8, "validation_size": 9}
     return [Run(task, "smart", tiny_bert, size, 0, settings) for task, size in sizes.items()]

@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from helpers.data import Examples, Splits, datasets
+from helpers.data import Examples, Splits
 from helpers.errors import DataError, SettingError
 from helpers.experiments.perform import perform
 from helpers.experiments.record import Record
@@ -145,11 +145,8 @@ def test_concat_ft_trains_both_encoders_and_static_vectors_stay(tiny_bert, toy):
     assert not both.small.corrections.any()
 
 
-def test_a_file_of_vectors_stands_in_for_the_large_encoder(
-    tiny_bert, toy, toy_dataset, tmp_path, monkeypatch
-):
+def test_a_file_of_vectors_stands_in_for_the_large_encoder(tiny_bert, toy, toy_dataset, tmp_path):
     everything = toy.train + toy.validation + toy.test
-    monkeypatch.setitem(datasets.UNSPLIT, "toy", lambda: everything)
     np.save(path := tmp_path / "infersent.npy", np.eye(2)[list(everything.labels)])
     run = Run("toy", "concat/bow", str(path), 48, settings={"vectors": tiny_bert, "alphas": [0]})
     assert score(perform(run).outcomes["test"]) == 1

@@ -2,14 +2,14 @@
 
 import hashlib
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import requests
-
 from helpers.errors import DataError, DataUnreachableError
-from helpers.files import home, write_atomically
+from helpers.files import explain_write_errors, home
+from helpers.progress import is_watched
 
 TIMEOUT_SECONDS = (3, 10)  # to connect, and between two packets: an offline reader learns it soon
 
@@ -21,41 +21,48 @@ class RemoteFile:
     name: str
     sha256: str
     urls: tuple[str, ...]
+    megabytes: int = 0  # given only for a file so large that its download should be announced
 
-    def matches(self, content: bytes) -> bool:
-        """Whether these are the file's bytes."""
-        return hashlib.sha256(content).hexdigest() == self.sha256
+    def matches(self, path: Path) -> bool:
+        """Whether the file at `path` has this content."""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
 
 
-def fetch(file: RemoteFile) -> bytes:
-    """The file's verified content. Nothing reaches the cache before its checksum has matched."""
-    mirrored = _from_mirror(file)
-    if mirrored is not None:
+def on_github(repository: str, commit: str, path: str) -> tuple[str, str]:
+    """A committed file's address on GitHub, and on a network that mirrors GitHub."""
+    return (
+        f"https://raw.githubusercontent.com/{repository}/{commit}/{path}",
+        f"https://cdn.jsdelivr.net/gh/{repository}@{commit}/{path}",
+    )
+
+
+def fetch(file: RemoteFile) -> Path:
+    """Where a verified copy is. Nothing reaches the cache before its checksum has matched."""
+    if mirrored := _in_mirror(file):
         return mirrored
 
     cached, failures = home() / "data" / file.name, []
     if cached.is_file():
-        if file.matches(content := cached.read_bytes()):
-            return content
+        if file.matches(cached):
+            return cached
         failures.append("the copy on disk has the wrong checksum")
 
+    if file.megabytes:
+        print(f"Downloading {file.megabytes} MB to {cached}, once.", file=sys.stderr, flush=True)
     for url in file.urls:
         try:
-            content = download(url, file)
+            download(url, file, cached)
+            return cached
         except DataError as error:
             failures.append(f"{urlsplit(url).netloc}: {error}")
-            continue
-        with write_atomically(cached) as out:
-            out.write(content)
-        return content
-
     raise DataUnreachableError(
         f"Cannot get {file.name} ({'; '.join(failures)}). Check the network, or download "
         f"{file.urls[0]} by hand and save it as {cached}, or set FEWLABELS_DATA to a mirror."
     )
 
 
-def _from_mirror(file: RemoteFile) -> bytes | None:
+def _in_mirror(file: RemoteFile) -> Path | None:
     mirror = os.environ.get("FEWLABELS_DATA")
     if not mirror:
         return None
@@ -65,23 +72,27 @@ def _from_mirror(file: RemoteFile) -> bytes | None:
     path = folder / file.name
     if not path.is_file():
         return None
-    if not file.matches(content := path.read_bytes()):
+    if not file.matches(path):
         raise DataError(f"{path} has the wrong checksum. Replace it with {file.urls[0]}.")
-    return content
+    return path
 
 
-def download(url: str, file: RemoteFile) -> bytes:
-    """The file, from that one address."""
-    try:
-        response = requests.get(url, timeout=TIMEOUT_SECONDS)
-    except requests.exceptions.ChunkedEncodingError as error:
-        raise DataError("the download was cut short") from error
-    except requests.RequestException as error:
-        raise DataError("no connection") from error
-    if not response.ok:
-        raise DataError(f"HTTP {response.status_code}")
-    if file.matches(response.content):
-        return response.content
-    if response.content.lstrip().lower().startswith((b"<!doctype", b"<html")):
-        raise DataError("a web page came in place of the file")
-    raise DataError(f"{len(response.content)} bytes came, with the wrong checksum")
+def download(url: str, file: RemoteFile, target: Path) -> None:
+    """Save the file from that one address. A `DataError` says why the address failed."""
+    import pooch  # a command that downloads nothing need not wait for these
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    with_bar = file.megabytes > 0 and is_watched()
+    get = pooch.HTTPDownloader(with_bar, chunk_size=1 << 16, timeout=TIMEOUT_SECONDS)
+    with explain_write_errors(target):
+        try:
+            pooch.retrieve(url, file.sha256, target.name, target.parent, downloader=get)
+        except requests.HTTPError as error:
+            raise DataError(f"HTTP {error.response.status_code}") from error
+        except requests.exceptions.ChunkedEncodingError as error:
+            raise DataError("the download was cut short") from error
+        except requests.RequestException as error:
+            raise DataError("no connection") from error
+        except ValueError as error:
+            raise DataError("what came has the wrong checksum, and may be a web page") from error

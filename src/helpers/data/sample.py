@@ -5,7 +5,7 @@ follows from the phrases that were combined. They are far easier than the real s
 show that the code runs and learns, and nothing more.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import cycle, product
 
 from helpers.data.examples import SCORES, Examples, Splits, Text, hold_out
@@ -88,7 +88,8 @@ def _split(rows: Sequence[tuple[Text, float]], classes: int) -> Splits:
     return Splits(train, validation, test)
 
 
-def _reviews() -> Splits:
+def reviews() -> Splits:
+    """Verdicts on films, with one to five stars."""
     rows: list[tuple[Text, int]] = [
         ((f"{opening}{aspect} {verdict}.".capitalize(),), stars)
         for stars, verdicts in enumerate(_VERDICTS)
@@ -97,7 +98,8 @@ def _reviews() -> Splits:
     return _split(rows, classes=5)
 
 
-def _paraphrases() -> Splits:
+def paraphrases() -> Splits:
+    """Pairs of news sentences, which say the same or the opposite."""
     rows: list[tuple[Text, int]] = []
     for actor, (event, same, opposite), time in product(_ACTORS, _EVENTS, _TIMES):
         first, moved = f"{actor} {event} {time}.", f"{time[0].upper()}{time[1:]}, {actor.lower()}"
@@ -107,7 +109,7 @@ def _paraphrases() -> Splits:
     return _split(rows, classes=2)
 
 
-def _graded_pairs() -> Splits:
+def graded_pairs() -> Splits:
     """The score falls as the second sentence changes the wording, the event, and then the actor."""
     rows: list[tuple[Text, float]] = []
     for i, (actor, events, time) in enumerate(product(_ACTORS, _EVENTS, _TIMES)):
@@ -123,23 +125,15 @@ def _graded_pairs() -> Splits:
     return _split(rows, SCORES)
 
 
-def _purchases() -> Splits:
+def purchases() -> Splits:
+    """Complaints and praise. Every seventh is negated, which turns its label round."""
     rows: list[tuple[Text, int]] = []
     frames = list(product(_PRODUCTS, _PLACES))
     for label, words in enumerate((_COMPLAINTS.split(), _PRAISES.split())):
         uses = [*product(frames, words[:4]), *zip(cycle(frames), words[4:])]
         for i, ((thing, place), word) in enumerate(uses):
-            negated = i % 7 == 0
-            sentence = f"{thing} is {'not ' * negated}{word}{place}."
-            rows.append(((sentence,), label ^ negated))
+            if i % 7 == 0:
+                rows.append(((f"{thing} is not {word}{place}.",), 1 - label))
+            else:
+                rows.append(((f"{thing} is {word}{place}.",), label))
     return _split(rows, classes=2)
-
-
-SAMPLES: dict[str, Callable[[], Splits]] = {
-    "sst5": _reviews,
-    "mrpc": _paraphrases,
-    "amazon": _purchases,
-    "quora": _paraphrases,
-    "stsb": _graded_pairs,
-    "stsb-course": _graded_pairs,
-}

@@ -10,11 +10,19 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from helpers.data import sources
-from helpers.data.download import fetch
+from helpers.data.download import RemoteFile, fetch
 from helpers.errors import DataError
 
 Matrix = NDArray[np.float32]
+GLOVE = RemoteFile(
+    "glove/glove.6B.zip",
+    "617afb2fe6cbd085c235baf7a465b96f4112bd7f7ccb2b2cbd649fed9cbcf2fb",
+    (
+        "https://downloads.cs.stanford.edu/nlp/data/glove.6B.zip",
+        "https://nlp.stanford.edu/data/glove.6B.zip",
+    ),
+    megabytes=862,
+)
 GLOVE_FILE = "glove.6B.300d.txt"
 
 
@@ -25,8 +33,8 @@ def read_word_vectors(path: str | Path) -> tuple[list[str], Matrix]:
 
 
 def download_glove() -> tuple[list[str], Matrix]:
-    """GloVe's 400,000 uncased words, in 300 dimensions. The archive is 862 MB."""
-    with zipfile.ZipFile(io.BytesIO(fetch(sources.GLOVE))) as archive:
+    """GloVe's 400,000 uncased words, in 300 dimensions."""
+    with zipfile.ZipFile(fetch(GLOVE)) as archive:
         return _parse_words(_lines(archive.open(GLOVE_FILE)), GLOVE_FILE)
 
 
@@ -37,7 +45,7 @@ def read_example_vectors(path: str | Path, examples: int) -> Matrix:
         if Path(path).suffix.lower() == ".npy":
             matrix = np.load(file, allow_pickle=False).astype(np.float32)
         else:
-            rows = ((number, line.replace(",", " ").split()) for number, line in _lines(file))
+            rows = ((number, line.replace(",", " ")) for number, line in _lines(file))
             matrix = _parse_numbers(rows, str(path))
     if matrix.ndim != 2 or not np.isfinite(matrix).all():
         raise DataError(f"{path} must hold a matrix of finite numbers, with a row per example.")
@@ -66,11 +74,11 @@ def _parse_words(lines: Iterable[tuple[int, str]], name: str) -> tuple[list[str]
     words: list[str] = []
     announced: list[int] = []
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
+    def rows() -> Iterator[tuple[int, str]]:
         for number, line in lines:
-            word, *numbers = filter(None, line.replace("\t", " ").split(" "))
-            if not (words or announced) and len(numbers) == 1 and (word + numbers[0]).isdecimal():
-                announced.extend((int(word), int(numbers[0])))
+            word, _, numbers = line.replace("\t", " ").partition(" ")
+            if not (words or announced) and word.isdecimal() and numbers.strip().isdecimal():
+                announced.extend((int(word), int(numbers)))
             else:
                 words.append(word)
                 yield number, numbers
@@ -84,21 +92,27 @@ def _parse_words(lines: Iterable[tuple[int, str]], name: str) -> tuple[list[str]
     return words, matrix
 
 
-def _parse_numbers(rows: Iterable[tuple[int, list[str]]], name: str) -> Matrix:
-    vectors: list[Matrix] = []
-    for number, fields in rows:
-        try:
-            vector = np.array(fields, dtype=np.float32)
-        except ValueError as error:
-            raise DataError(f"{name}, line {number}: {error}.") from error
-        if not (len(vector) and np.isfinite(vector).all()):
-            raise DataError(f"{name}, line {number}: expected a vector of finite numbers.")
-        if vectors and len(vector) != len(vectors[0]):
-            raise DataError(
-                f"{name}, line {number}: {len(vector)} numbers, "
-                f"where the lines before it have {len(vectors[0])}."
-            )
-        vectors.append(vector)
-    if not vectors:
-        raise DataError(f"{name} holds no vectors.")
-    return np.stack(vectors)
+def _parse_numbers(rows: Iterable[tuple[int, str]], name: str) -> Matrix:
+    """NumPy counts only the rows that it is given, so the file's line numbers are kept beside."""
+    line_numbers: list[int] = []
+
+    def texts() -> Iterator[str]:
+        for number, text in rows:
+            line_numbers.append(number)
+            if not text.strip():
+                raise DataError(f"{name}, line {number}: expected a vector of finite numbers.")
+            yield text
+        if not line_numbers:
+            raise DataError(f"{name} holds no vectors.")
+
+    try:
+        matrix = np.loadtxt(texts(), np.float32, comments=None, ndmin=2)
+    except UnicodeError:
+        raise
+    except ValueError as error:
+        cause = str(error).partition(" at row ")[0]
+        raise DataError(f"{name}, line {line_numbers[-1]}: {cause}.") from error
+    if not (finite := np.isfinite(matrix).all(axis=1)).all():
+        line = line_numbers[finite.argmin()]
+        raise DataError(f"{name}, line {line}: expected a vector of finite numbers.")
+    return matrix

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from helpers.data.datasets import training_sizes
 from helpers.errors import require_known
 from helpers.experiments import report, simpletran
 from helpers.experiments.run import Run
@@ -11,7 +12,7 @@ from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_setting
 
 MRPC_SIZES = (200, 500, 1000, 2000, 3668)
 SCRATCH_METHODS = ("scratch", "scratch-l1", "scratch-l2")
-SENTIMENT_SIZES = {"sst5": 7689, "cfimdb": 1536}  # the course's training files, less validation
+SENTIMENT_SIZES = training_sizes("sst5", "cfimdb")
 
 # Chosen on validation by the sweep in tier `small`; a test holds that the record agrees.
 PENALTY = {"scratch-l1": 1e-3, "scratch-l2": 1e-3}

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from helpers.data import DATASETS
 from helpers.errors import RecordError
 from helpers.experiments.result import Result, explain_damage, parse_result, read_result
 from helpers.experiments.run import Run
@@ -22,7 +23,10 @@ REINSTALL = "Restore it, or install fewlabels again."
 
 
 def is_stale(result: Result) -> bool:
-    """Whether it comes from another version of its method's recipe."""
+    """Whether it comes from another version of its method's recipe, or of a reader's data set."""
+    spec = DATASETS.get(result.run.dataset)
+    if spec and spec.checksums and result.data_checksum not in spec.checksums:
+        return True
     return result.recipe != RECIPES[result.run.method]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from helpers.data.datasets import dataset_spec, training_sizes
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
 
@@ -19,7 +20,7 @@ ARMS: dict[str, dict[str, Any]] = {
     "bregman": {"smoothness_weight": 0.0},
 }
 
-TASK_SIZES = {"sst5": 7689, "quora": 10056, "stsb-course": 5059}  # all that each task has
+TASK_SIZES = training_sizes("sst5", "quora", "stsb-course")
 TASK_LABELS, REDUCED_SIZES = 512, (32, 128)  # for each task, with the small encoder
 TEST_SAMPLE = 4000  # of Quora's 20,212 pairs: to score them all takes longer than such a training
 # A whole epoch of SMART, 715 steps, takes BERT-base over seven hours on one core without bf16.
@@ -146,7 +147,7 @@ def batch_run(batch_size: int, at_once: int, sentences: int | None = SUBSET, see
 def self_guided(tier: str) -> Iterator[Run]:
     """Sentence vectors before and after self-guidance, and what the batch size does to them."""
     model = TIERS[tier]
-    yield Run("stsb", "constant", "", 4614)
+    yield Run("stsb", "constant", "", dataset_spec("stsb").sizes.train)
     for variant, (pooling, layer) in UNTUNED.items():
         settings = {"pooling": pooling, "layer": layer, "validation_size": 100}
         yield Run("stsb", "untuned", model, 0, 0, settings, variant)

@@ -5,14 +5,13 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from helpers.data.datasets import dataset_spec, training_sizes
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
 from helpers.methods.catalogue import SMALL_ENCODERS
 
-# Copies of a text share a fold, so folds differ a little in size. Every seed trains on as many
-# examples as the smallest training split has.
-SMALL_SETS = {"amazon": 797, "yelp": 798, "imdb": 799}
-MEDIUM_SETS = {"mr": 8528, "mpqa": 8350, "subj": 8000, "trec": 4907}
+SMALL_SETS = training_sizes("amazon", "yelp", "imdb")
+MEDIUM_SETS = training_sizes("mr", "mpqa", "subj", "trec")
 MR_SIZES = (100, 200, 500, 2000, 4000, 6000, 8528)
 # One epoch of BERT-base on either takes half an hour of a core, so tier `base` stops there.
 ONE_EPOCH_SETS = ("mr", "subj")
@@ -38,7 +37,7 @@ def simpletran_run(
     dataset: str, method: str, model: str, seed: int = 0, size: int | None = None
 ) -> Run:
     """One cell of a table. Beyond 1,000 labels, every network gets only two epochs."""
-    size = size or (SMALL_SETS | MEDIUM_SETS)[dataset]
+    size = size or dataset_spec(dataset).sizes.train
     settings = dict(CHOICES.get(method.partition("/")[0], {}))
     small = method.rpartition("/")[2]
     if small in SMALL_ENCODERS:

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from helpers.data import DATASETS
 from helpers.experiments.plans import get_plan
 from helpers.experiments.record import Record
 from helpers.experiments.run import Run
@@ -20,17 +21,6 @@ from helpers.training.schedule import TrainingSettings
 
 # Held here so that an estimate needs no download. A test checks them against the real things.
 LAYER_WEIGHTS = {"small": 10.6e6, "bert-base": 85e6, "mpnet": 85e6, "roberta-base": 85e6}
-TOKENS_PER_TEXT = {
-    **{"mrpc": 53, "sst5": 25, "cfimdb": 213, "amazon": 15, "yelp": 16, "imdb": 20},
-    **{"mr": 27, "mpqa": 5.5, "subj": 30, "trec": 13},
-    **{"quora": 31, "stsb": 28, "stsb-course": 29},
-}
-HELD_OUT = {  # validation and test, with seed 0
-    **{"mrpc": (408, 1725), "sst5": (855, 1101), "cfimdb": (171, 245)},
-    **{"amazon": (102, 100), "yelp": (100, 100), "imdb": (101, 100)},
-    **{"mr": (1067, 1067), "mpqa": (1113, 1055), "subj": (1000, 1000), "trec": (545, 500)},
-    **{"quora": (1118, 20212), "stsb": (1229, 1379), "stsb-course": (564, 863)},
-}
 STSB_SENTENCES = 8826  # distinct ones, for training
 # Beside one pass forward and back, which counts 3. The views and the head are self-guidance's.
 EXTRA_PASSES = {"smart": 6, "sg": 2, "sg-opt": 3}
@@ -72,8 +62,8 @@ def operations(runs: list[Run]) -> float:
     total = 0.0
     embedded: dict[tuple[str, str], float] = {}
     for run in runs:
-        validation, test = HELD_OUT[run.dataset]
-        per_text = 2 * LAYER_WEIGHTS.get(run.model, 0) * TOKENS_PER_TEXT[run.dataset]
+        _, validation, test = DATASETS[run.dataset].sizes
+        per_text = 2 * LAYER_WEIGHTS.get(run.model, 0) * DATASETS[run.dataset].tokens_per_text
         validation = min(validation, run.settings.get("validation_size", validation))
         test = min(test, run.settings.get("test_size", test))
         work = 3 + EXTRA_PASSES.get(run.method, 0)
@@ -92,7 +82,7 @@ def operations(runs: list[Run]) -> float:
             embedded[key] = max(embedded.get(key, 0), per_text * texts)
     for job in jobs(run for run in runs if "cnn" in run.settings):
         first, stacked = job[0], any(run.method.startswith("stack") for run in job)
-        tokens = TOKENS_PER_TEXT[first.dataset] * first.train_size * (3 if stacked else 1)
+        tokens = DATASETS[first.dataset].tokens_per_text * first.train_size * (3 if stacked else 1)
         total += (
             CNN_OPERATIONS_PER_TOKEN * tokens * _epochs(first.settings["cnn"], first.train_size)
         )
