@@ -16,8 +16,8 @@ jobs:
     env:
       FEWLABELS_REQUIRE_DATA: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.x"
       - run: pip install torch --index-url https://download.pytorch.org/whl/cpu

@@ -16,8 +16,8 @@ jobs:
       FEWLABELS_REQUIRE_DATA: "1"
       CHROMIUM: google-chrome # the runner has it, and Ubuntu's own Chromium is a snap
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: make test

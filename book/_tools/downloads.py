@@ -18,7 +18,7 @@ import helpers
 from book._tools.execute import ROOT, chapters, package_fingerprint
 
 WHEEL = f"fewlabels-{helpers.__version__}-py3-none-any.whl"
-PAGES_BRANCH = "gh-pages"  # Colab opens notebooks from a GitHub branch, not from a web site
+COLAB_BRANCH = "gh-pages"  # Colab opens notebooks from a GitHub branch, not from a web site
 
 
 def source() -> str:
@@ -35,7 +35,7 @@ def repository() -> tuple[str, str] | None:
 
 def colab_folder(name: str) -> str:
     """The address under which Colab opens the published notebooks of the repository `name`."""
-    return f"https://colab.research.google.com/github/{name}/blob/{PAGES_BRANCH}/notebooks/"
+    return f"https://colab.research.google.com/github/{name}/blob/{COLAB_BRANCH}/notebooks/"
 
 
 def links(notebook: str) -> str:
