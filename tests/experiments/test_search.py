@@ -104,3 +104,12 @@ def test_an_interrupted_search_repeats_nothing_and_ends_the_same(space_of, tmp_p
     assert len(tried) == 11
     with pytest.raises(SettingError, match="another space"):
         search(fit, space_of("rate,1e-3..1"), 10, journal=journal)
+
+
+def test_a_journal_needs_no_right_to_make_symbolic_links(space_of, tmp_path, monkeypatch):
+    def as_on_windows(*arguments, **options):
+        raise OSError("A required privilege is not held by the client")
+
+    monkeypatch.setattr("os.symlink", as_on_windows)
+    space = space_of("rate,1e-4..1e-2")
+    assert search(fit, space, 2, journal=tmp_path / "trials") == search(fit, space, 2)

@@ -17,7 +17,7 @@ from optuna.distributions import (
     FloatDistribution,
     IntDistribution,
 )
-from optuna.storages.journal import JournalFileBackend, JournalStorage
+from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 from optuna.trial import TrialState
 
 from helpers.errors import DivergedError, SettingError, require, require_known
@@ -165,7 +165,9 @@ def _study(journal: Path | None, space: Space) -> Iterator[optuna.Study]:
         if journal:
             with explain_write_errors(journal):
                 journal.parent.mkdir(parents=True, exist_ok=True)
-                storage = JournalStorage(JournalFileBackend(str(journal)))
+                # The default lock is a symbolic link, which Windows lets few users make.
+                lock = JournalFileOpenLock(str(journal))
+                storage = JournalStorage(JournalFileBackend(str(journal), lock))
         study = optuna.create_study(
             study_name="search",
             storage=storage,
