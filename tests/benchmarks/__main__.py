@@ -9,6 +9,7 @@ from helpers.models.hardware import best_hardware
 from tests.benchmarks import (
     chapters,
     costs,
+    dropout,
     embedding,
     encoders,
     learning,
@@ -30,6 +31,7 @@ BENCHMARKS = {
     "smart-pytorch": objectives.measure_against_peer,
     "time-to-accuracy": time_to_accuracy.measure,
     "profile": profile.measure,
+    "dropout": dropout.measure,
     "memory": memory.measure,
     "scaling": memory.measure_scaling,
     "learning": learning.measure,

@@ -1,14 +1,11 @@
-"""Where a training step's time goes on a CPU, and what keeping freed memory saves."""
+"""Where a training step's time goes on a CPU."""
 
 from collections import Counter
-from contextlib import nullcontext
 
 import torch
 
-from helpers.models.memory import reusing_memory
 from tests.benchmarks.peers import BATCH_SIZE
 from tests.benchmarks.throughput import MODEL, mrpc_rows, stepper
-from tests.benchmarks.timing import alone, ratio, take_turns
 
 KINDS = {
     "products with weights": ("aten::mm", "aten::addmm"),
@@ -18,10 +15,8 @@ KINDS = {
     "AdamW and the gradient's norm": ("adamw", "norm"),
     "copies and casts": ("copy", "aten::cat", "aten::fill_"),
 }
-ROUNDS = 3
 
 
-@reusing_memory()
 def shares(model):
     step, rows, spent = stepper(model), mrpc_rows(model), Counter()
     step(rows, range(BATCH_SIZE))
@@ -33,15 +28,5 @@ def shares(model):
     return {kind: time / spent.total() for kind, time in spent.most_common()}
 
 
-def turns(end_turn, model, reuse):
-    step, rows = stepper(model), mrpc_rows(model)
-    with reusing_memory() if reuse else nullcontext():
-        for start in range(0, len(rows), BATCH_SIZE):
-            step(rows, range(start, start + BATCH_SIZE))
-            end_turn()
-
-
 def measure(model=MODEL):
-    seconds = take_turns({reuse: (turns, model, reuse) for reuse in (True, False)}, ROUNDS)
-    gain = ratio("reused_vs_fresh_memory", seconds[False], seconds[True])
-    return {"profile": alone(shares, model), "ratios": [gain]}
+    return {"profile": shares(model)}

@@ -25,7 +25,6 @@ from helpers.models.batch import Tokenized, tokenize
 from helpers.models.bert import BertShape
 from helpers.models.encoder import Classifier
 from helpers.models.hardware import best_hardware, seeded
-from helpers.models.memory import reusing_memory
 from helpers.models.pretrained import Pretrained
 from helpers.training.loop import Loop
 from helpers.training.schedule import Step, TrainingSettings
@@ -55,7 +54,6 @@ def stepper(model, objective=classification_loss):
     return step
 
 
-@reusing_memory()  # as in `Loop.train`
 def our_turns(end_turn, model, rows, objective=classification_loss, steps=STEPS):
     step = stepper(model, objective)
     for done, start in enumerate(range(0, len(rows), BATCH_SIZE), start=1):

@@ -44,7 +44,7 @@ def take_turns(contenders, rounds):
     """Each contender's seconds in each round. Only one works at a time, in rotating order.
 
     contenders: name -> (function, *arguments). The function gets `end_turn` before its arguments,
-    and calls it after warming up and after each round. Each has its own process and allocator.
+    and calls it after warming up and after each round. Each has its own process.
     """
     context, pipes, processes = get_context("spawn"), {}, []
     names, seconds = list(contenders), {name: [] for name in contenders}

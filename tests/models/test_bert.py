@@ -10,7 +10,7 @@ from transformers import (
 )
 
 from helpers.errors import ModelError, SettingError
-from helpers.models import bert, pretrained
+from helpers.models import bert, hub
 from helpers.models.attention import attend_all_at_once
 from helpers.models.batch import Tokenized, tokenize
 from helpers.models.dropout import dropout
@@ -118,7 +118,7 @@ def test_a_model_that_cannot_be_loaded_is_explained(tmp_path, monkeypatch):
 
     with pytest.raises(ModelError, match="save_pretrained"):
         Pretrained.find(str(tmp_path)).encoder()
-    monkeypatch.setattr(pretrained, "hf_hub_download", offline)
+    monkeypatch.setattr(hub, "hf_hub_download", offline)
     with pytest.raises(ModelError, match=r"'smal'\. Use 'small'.*network.*no route\)$"):
         Pretrained.find("smal")
 

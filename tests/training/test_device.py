@@ -1,21 +1,25 @@
 """What a GPU needs of the loop, as far as that can be checked without one."""
 
-import platform
 from dataclasses import replace
 
 import pytest
 import torch
+from torch.nn import functional as F
+from transformers import AutoModel, DistilBertConfig, DistilBertModel
 
 from helpers.errors import DivergedError, ResourceError
 from helpers.methods import make_method
+from helpers.methods.contrastive import encode_in_chunks
 from helpers.methods.objectives import classification_loss
-from helpers.models import encoder
+from helpers.models import bert, encoder, pretrained
+from helpers.models.attention import attend_all_at_once
+from helpers.models.batch import Tokenized
 from helpers.models.bert import Bert
-from helpers.models.hardware import Hardware
+from helpers.models.hardware import Hardware, seeded
 from helpers.training.adamw import AdamW
 from helpers.training.loop import Loop
 from helpers.training.schedule import Step, TrainingSettings
-from tests.support import OBJECTIVES, objective_and_model, python
+from tests.support import OBJECTIVES, objective_and_model
 
 SETTINGS = {"rate": 1e-2, "epochs": 1, "batch_size": 16}
 
@@ -99,28 +103,38 @@ def test_another_error_is_not_tried_again(tiny_bert, toy):
     assert calls == [32]
 
 
-# In a new process: after any allocation has failed, glibc serves that thread from another arena.
-PAGES_MAPPED = """
-import resource, torch
-from helpers.models.memory import reusing_memory
+@pytest.fixture(params=["our BERT", "another architecture"])
+def as_on_mps(request, tiny_bert, tmp_path, monkeypatch):
+    """An encoder with dropout on, where fused attention refuses dropout as it does on MPS."""
 
-def pages_mapped():
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
-    for _ in range(3):
-        torch.ones(20_000_000)
-    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+    def refusing(*tensors, dropout_p=0.0, real=F.scaled_dot_product_attention, **options):
+        if dropout_p:
+            raise NotImplementedError("This kernel has no dropout.")
+        return real(*tensors, **options)
 
-with reusing_memory():
-    with reusing_memory():  # as when the loop validates
-        for _ in range(5):
-            pages_mapped()
-    print(pages_mapped())
-print(pages_mapped())
-"""
+    monkeypatch.setattr(F, "scaled_dot_product_attention", refusing)
+    monkeypatch.setattr(bert, "packed_attention", attend_all_at_once)  # as on any GPU
+    monkeypatch.setattr(pretrained, "best_hardware", lambda: Hardware("mps"))
+    only_attention = {"hidden_dropout_prob": 0.0}
+    if request.param == "our BERT":
+        theirs = pretrained.Pretrained.find(tiny_bert).load(AutoModel, **only_attention)
+    else:
+        theirs = DistilBertModel(DistilBertConfig(vocab_size=9, dim=24, n_layers=1, dropout=0.0))
+    theirs.save_pretrained(tmp_path)
+    return pretrained.Pretrained.find(str(tmp_path)).encoder().train()
 
 
-@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="tunes glibc's allocator")
-@pytest.mark.lengthy
-def test_memory_is_reused_inside_and_handed_back_afterwards():
-    inside, afterwards = map(int, python("-c", PAGES_MAPPED).stdout.split())
-    assert inside < afterwards / 2
+def test_attention_has_dropout_without_a_gradient_and_replays_it(as_on_mps):
+    batch = Tokenized([[2, 5, 6, 7, 3], [2, 6, 3]], [[0] * 5, [0] * 3]).batch()
+    with torch.no_grad(), seeded(0):
+        assert not torch.equal(as_on_mps(batch), as_on_mps(batch))
+
+    runs = []
+
+    def encode(chunk):
+        runs.append(as_on_mps(chunk))
+        return runs[-1]
+
+    encode_in_chunks(encode, [batch], "cpu").sum().backward()
+    first, replayed = runs
+    assert torch.equal(first, replayed)

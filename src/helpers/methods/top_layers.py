@@ -15,7 +15,7 @@ from helpers.methods.finetune import FineTune
 from helpers.models.batch import Rows, tokenize
 from helpers.models.bert import Bert
 from helpers.models.encoder import Classifier
-from helpers.models.layers import Cache, HalfRead, LowerLayers, UpperLayers
+from helpers.models.layers import Cache, LowerLayerOutputs, LowerLayers, UpperLayers
 from helpers.training.schedule import TrainingSettings
 
 TOP_LAYERS_TRAINING = TrainingSettings(rate=2e-4, epochs=2, batch_size=16)
@@ -53,4 +53,4 @@ class TopLayers(FineTune):
     def tokenize(self, texts: Sequence[Text], labels: Sequence[int] = ()) -> Rows:
         rows = tokenize(self.tokenizer_, texts, labels, self.max_length)
         self.lower_.keep(rows)
-        return HalfRead(rows.token_ids, rows.segment_ids, rows.labels, lower=self.lower_)
+        return LowerLayerOutputs(rows.token_ids, rows.segment_ids, rows.labels, lower=self.lower_)

@@ -41,11 +41,14 @@ def attend_text_by_text(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: flo
 
 
 def attend_all_at_once(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: float) -> Tensor:
-    """The same function as one fused kernel: pad for this step only, and pack again."""
+    """The same function on all texts together: pad for this step only, and pack again."""
     every_token_asks = len(q) == len(k)
     padded = (batch.pad(q) if every_token_asks else q[:, None], batch.pad(k), batch.pad(v))
     q, k, v = (part.transpose(1, 2) for part in padded)  # (B, A, L, k)
-    mixed = F.scaled_dot_product_attention(q, k, v, batch.mask[:, None, None, :], dropout_p=rate)
+    if rate == 0 or q.is_cuda:
+        mixed = F.scaled_dot_product_attention(q, k, v, batch.mask[:, None, None], dropout_p=rate)
+    else:  # Apple's fused kernel has no dropout: it refuses, or in older versions skips it
+        mixed = attention(q, k, v, batch.mask, rate)
     return batch.unpad(mixed.transpose(1, 2)) if every_token_asks else mixed[:, :, 0]
 
 

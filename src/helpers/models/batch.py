@@ -3,10 +3,11 @@
 Shapes, here and throughout: B texts, T tokens in all, L tokens in the longest text, width d.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain
+from pathlib import Path
 from typing import Any, Protocol
 
 import torch
@@ -75,8 +76,13 @@ class Batch:
         """The same texts, unlabelled, in batches of at most `size`."""
         groups = [self.lengths[i : i + size] for i in range(0, len(self), size)]
         tokens = [sum(group) for group in groups]
-        parts = (torch.split(self.token_ids, tokens), torch.split(self.segment_ids, tokens), groups)
-        return [Batch(*part, self.labels[:0]) for part in zip(*parts, strict=True)]
+        token_ids = torch.split(self.token_ids, tokens)
+        segment_ids = torch.split(self.segment_ids, tokens)
+        no_labels = self.labels[:0]
+        return [
+            Batch(ids, segments, lengths, no_labels)
+            for ids, segments, lengths in zip(token_ids, segment_ids, groups, strict=True)
+        ]
 
     def pad(self, packed: Tensor) -> Tensor:
         """(T, ...) -> (B, L, ...), with zeros after each text."""
@@ -132,13 +138,29 @@ class Tokenized:
         )
 
 
+class Tokenizer(Protocol):
+    """The part of a transformers tokeniser that the package uses."""
+
+    unk_token_id: int  # the piece that stands for whatever the vocabulary lacks
+
+    def __len__(self) -> int:
+        """The number of pieces in the vocabulary."""
+
+    def __call__(self, *columns: str | list[str], **options: object) -> Mapping[str, Any]:
+        """For each text its "input_ids" and "token_type_ids". Pairs come as two columns."""
+
+    def save_pretrained(self, folder: Path) -> object:
+        """Write the vocabulary and the settings into a model's folder."""
+
+
 def tokenize(
-    tokenizer: Any, texts: Sequence[Text], labels: Sequence[float] = (), max_length: int = 512
+    tokenizer: Tokenizer, texts: Sequence[Text], labels: Sequence[float] = (), max_length: int = 512
 ) -> Tokenized:
     """[CLS] sentence [SEP], or [CLS] first [SEP] second [SEP], cut to `max_length` tokens."""
     require(len(texts) > 0, "There are no texts to tokenise.")
+    all_tuples = all(isinstance(text, tuple) for text in texts)
     require(
-        {len(text) if isinstance(text, tuple) else 0 for text in texts} in ({1}, {2}),
+        all_tuples and {len(text) for text in texts} in ({1}, {2}),
         'Texts must all be single, as in ("a sentence",), or all pairs, as in ("one", "two").',
     )
     columns = [list(column) for column in zip(*texts, strict=True)]
@@ -148,12 +170,14 @@ def tokenize(
     return Tokenized(encoded["input_ids"], encoded["token_type_ids"], tuple(labels))
 
 
-def too_long(tokenizer: Any, texts: Sequence[Text], max_length: int) -> list[int]:
+def too_long(tokenizer: Tokenizer, texts: Sequence[Text], max_length: int) -> list[int]:
     """The rows that `tokenize` would cut."""
     # No tokeniser makes more than one token of a byte, so most texts need no second look.
-    rows = [row for row, text in enumerate(texts) if len("".join(text).encode()) > max_length - 6]
-    found = []
-    for part in (rows[start : start + 1024] for start in range(0, len(rows), 1024)):
+    safe_bytes = max_length - 6  # the rest is room for markers such as [CLS] and [SEP]
+    rows = [row for row, text in enumerate(texts) if len("".join(text).encode()) > safe_bytes]
+    found, at_once = [], 1024
+    for start in range(0, len(rows), at_once):
+        part = rows[start : start + at_once]
         ids = tokenize(tokenizer, [texts[row] for row in part], max_length=max_length + 1).token_ids
         found += [row for row, kept in zip(part, ids, strict=True) if len(kept) > max_length]
     return found

@@ -47,4 +47,5 @@ class TextCnn(Encoder):
 
     def summarize(self, batch: Batch) -> Tensor:
         """(B, 384): each detector's maximum over the text. Padding is 0, so it never wins."""
-        return dropout(batch.pad(self(batch)).max(dim=1).values, DROPOUT * self.training)
+        strongest = batch.pad(self(batch)).max(dim=1).values
+        return dropout(strongest, DROPOUT if self.training else 0.0)

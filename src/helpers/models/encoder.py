@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +10,6 @@ from helpers.errors import DivergedError, SettingError
 from helpers.models.batch import Batch, Rows, Tokenized
 from helpers.models.dropout import dropout
 from helpers.models.hardware import Hardware
-from helpers.models.memory import reusing_memory
 from helpers.progress import progress
 
 INITIAL_SPREAD = 0.02  # the standard deviation of BERT's weights before pre-training
@@ -61,7 +59,8 @@ class Classifier(nn.Module):
 
     def read(self, summary: Tensor) -> Tensor:
         """f: (B, d) -> (B, classes)."""
-        logits: Tensor = self.head(dropout(summary, self.dropout_rate * self.training))
+        rate = self.dropout_rate if self.training else 0.0
+        logits: Tensor = self.head(dropout(summary, rate))
         return logits
 
     def forward(self, batch: Batch) -> Tensor:
@@ -88,7 +87,7 @@ def reading_order(texts: Rows, hardware: Hardware) -> list[list[int]]:
     tokens = CPU_TOKENS_AT_ONCE if hardware.device == "cpu" else GPU_TOKENS_AT_ONCE
     lengths = [len(ids) for ids in texts.token_ids]
     batches: list[list[int]] = []
-    for row in sorted(rows, key=lengths.__getitem__):
+    for row in sorted(rows, key=lambda row: lengths[row]):
         if not batches or (len(batches[-1]) + 1) * lengths[row] > tokens:
             batches.append([])
         batches[-1].append(row)
@@ -96,8 +95,7 @@ def reading_order(texts: Rows, hardware: Hardware) -> list[list[int]]:
 
 
 @torch.no_grad()
-@reusing_memory()
-def infer(function: Callable[[Any], Tensor], texts: Rows, hardware: Hardware) -> Tensor:
+def infer(function: Callable[[Batch], Tensor], texts: Rows, hardware: Hardware) -> Tensor:
     """Apply a model, which must be in evaluation mode, to all texts. Returns fp32 on the CPU."""
     batches, outputs = reading_order(texts, hardware), []
     with hardware.autocast():  # outside the loop, so that each weight is cast once

@@ -13,7 +13,6 @@ from helpers.models.batch import Batch, Tokenized
 from helpers.models.bert import Bert, LayerStack
 from helpers.models.encoder import reading_order
 from helpers.models.hardware import Hardware
-from helpers.models.memory import reusing_memory
 from helpers.progress import progress
 
 CACHE_BYTES = 1e9  # about 330,000 tokens of BERT-base; further texts are read afresh each time
@@ -48,7 +47,6 @@ class LowerLayers:
                 x = layer(x, batch)
         return dict(zip(rows, torch.split(x, list(batch.lengths)), strict=True))
 
-    @reusing_memory()
     def keep(self, texts: Tokenized) -> None:
         """Read the texts that are new, until the cache is full."""
         for rows in progress(reading_order(texts, self.hardware), "reading"):
@@ -68,11 +66,12 @@ class LowerLayers:
 
 
 def _key(texts: Tokenized, row: int) -> tuple[int, ...]:
+    """A text's tokens, and how many of them belong to a pair's second sentence."""
     return (*texts.token_ids[row], sum(texts.segment_ids[row]))
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class HalfRead(Tokenized):
+class LowerLayerOutputs(Tokenized):
     """Texts whose batches carry the lower layers' output, in the place of word vectors."""
 
     lower: LowerLayers
@@ -91,6 +90,6 @@ class UpperLayers(LayerStack):
         self.layers, self.pooler, self.width = bert.layers[depth:], bert.pooler, bert.width
 
     def embed(self, batch: Batch) -> Tensor:
-        """(T, d): the lower layers' output, which a batch of `HalfRead` texts carries."""
+        """(T, d): the lower layers' output, which a batch of `LowerLayerOutputs` carries."""
         assert batch.word_vectors is not None
         return batch.word_vectors

@@ -25,5 +25,7 @@ class Perceptrons(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         """(copies, n, first width) -> (copies, n, last width)."""
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            x = torch.baddbmm(bias, x.relu() if layer else x, weight)
+            if layer > 0:
+                x = x.relu()
+            x = torch.baddbmm(bias, x, weight)  # x W + b, for each copy
         return x

@@ -1,23 +1,18 @@
 """Fetch a pre-trained encoder, and move its weights into our BERT."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import constants, hf_hub_download
 from transformers import AutoModel, AutoTokenizer
-from transformers.utils import logging
 
-from helpers.errors import ModelError, ResourceError
-from helpers.files import is_disk_full
+from helpers.models.batch import Tokenizer
 from helpers.models.bert import Bert, BertShape
 from helpers.models.encoder import Encoder
-from helpers.models.hardware import seeded
-from helpers.models.memory import is_out_of_memory
+from helpers.models.hardware import best_hardware, seeded
+from helpers.models.hub import commit_of, download_bar, has_tokenizer, loading, quietly
 from helpers.models.names import ENCODERS
 from helpers.models.other import OtherEncoder
 
@@ -62,16 +57,22 @@ class Pretrained:
             for path in sorted(filter(Path.is_file, folder.iterdir())):
                 digest.update(path.read_bytes())
             return Pretrained(str(folder), digest.hexdigest())
-        with _loading(model):  # the hub's cache files each download under its commit
-            return Pretrained(model, Path(hf_hub_download(model, "config.json")).parent.name)
+        return Pretrained(model, commit_of(model))
 
-    def tokenizer(self) -> Any:
-        """The model's tokeniser."""
-        return self.load(AutoTokenizer)
+    def tokenizer(self) -> Tokenizer:
+        """What cuts a text into the word pieces that this model knows."""
+        with loading(self.source):
+            is_here = has_tokenizer(self.source, self.revision)
+            tokenizer: Tokenizer = AutoTokenizer.from_pretrained(
+                self.source, revision=self.revision, local_files_only=is_here
+            )
+        return tokenizer
 
     def encoder(self) -> Encoder:
         """Our BERT with these weights or, for another architecture, transformers' own model."""
-        theirs = self.load(AutoModel).float()
+        # Apple's fused attention has no dropout, so there transformers must write attention out.
+        options = {"attn_implementation": "eager"} if best_hardware().device == "mps" else {}
+        theirs = self.load(AutoModel, **options).float()
         return (to_our_bert(theirs) if _is_plain_bert(theirs) else OtherEncoder(theirs)).eval()
 
     def word_table(self) -> torch.Tensor:
@@ -84,17 +85,19 @@ class Pretrained:
         theirs = self.load(AutoModel).float()
         if isinstance(tuned, OtherEncoder):
             theirs.load_state_dict(tuned.model.state_dict())
-        elif tuned:
+        elif tuned is not None:
             renamed = {their_name(name): w for name, w in tuned.state_dict().items()}
             theirs.load_state_dict(theirs.state_dict() | renamed)
-        with _quietly():
+        with quietly():
             theirs.save_pretrained(folder)
             self.tokenizer().save_pretrained(folder)
 
     def load(self, auto_class: Any, **options: Any) -> Any:
-        """Call a transformers class's `from_pretrained`, quietly, at this revision."""
-        with _loading(self.source), seeded(0):  # weights that the file lacks are drawn at random
-            return auto_class.from_pretrained(self.source, revision=self.revision, **options)
+        """Call a transformers model class's `from_pretrained`, quietly, at this revision."""
+        with loading(self.source), seeded(0):  # weights that the file lacks are drawn at random
+            return auto_class.from_pretrained(
+                self.source, revision=self.revision, tqdm_class=download_bar(self.source), **options
+            )
 
 
 def to_our_bert(theirs: Any) -> Bert:
@@ -127,39 +130,3 @@ def _is_plain_bert(model: Any) -> bool:
         and not getattr(config, "is_decoder", False)
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
     )
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Silence transformers' reports and bars."""
-    logs: Any = logging
-    verbosity, bars = logs.get_verbosity(), logs.is_progress_bar_enabled()
-    logs.set_verbosity_error()
-    logs.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logs.set_verbosity(verbosity)
-        if bars:
-            logs.enable_progress_bar()
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """Say what to do when loading fails."""
-    try:
-        with _quietly():
-            yield
-    except Exception as error:  # the hub's clients raise classes that differ between versions
-        if is_out_of_memory(error):
-            raise
-        if any(isinstance(e, OSError) and is_disk_full(e) for e in (error, error.__cause__)):
-            raise ResourceError(
-                f"No space for the model {name!r} in {constants.HF_HUB_CACHE}. "
-                "Free some space, or set HF_HOME to another folder."
-            ) from error
-        raise ModelError(
-            f"Cannot load the model {name!r}. Use 'small', 'bert-base', a name on huggingface.co "
-            "or a folder made by save_pretrained, and check the network, which a model's first "
-            f"use needs. ({type(error).__name__}: {str(error).strip().partition(chr(10))[0]})"
-        ) from error

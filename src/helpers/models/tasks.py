@@ -24,7 +24,8 @@ class LinearHead(nn.Module):
         reset_weights(self)
 
     def forward(self, encoder: Encoder, batch: Batch) -> Tensor:
-        summary = dropout(encoder.summarize(batch), self.dropout_rate * self.training)
+        rate = self.dropout_rate if self.training else 0.0
+        summary = dropout(encoder.summarize(batch), rate)
         outputs: Tensor = self.linear(summary)
         return outputs if self.classes else self.mean + outputs[:, 0].float()
 
@@ -56,7 +57,7 @@ class ManyHeads(nn.Module):
         self.heads = nn.ModuleList(heads.values())
 
     def head(self, task: str) -> nn.Module:
-        """The head of that task."""
+        """The module that turns the shared encoder's vectors into this task's outputs."""
         return self.heads[self.tasks.index(task)]
 
     def forward(self, batch: Batch) -> Tensor:

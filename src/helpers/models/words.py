@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,7 +15,7 @@ from torch import Tensor
 from helpers.data import Text
 from helpers.data.examples import as_sentences
 from helpers.data.vectors import Matrix, download_glove, read_word_vectors
-from helpers.models.batch import Tokenized
+from helpers.models.batch import Tokenized, Tokenizer
 from helpers.models.pretrained import Pretrained
 
 WIDTH = 300  # GloVe's
@@ -51,6 +50,7 @@ def word_vectors(name: str) -> WordVectors:
 
 @lru_cache(maxsize=1)
 def _from_file(path: Path, modified: int) -> WordVectors:
+    """`modified` is only part of the cache's key, so that a file that changed is read again."""
     return _of_whole_words(*read_word_vectors(path))
 
 
@@ -80,7 +80,7 @@ def _of_word_pieces(source: Pretrained) -> WordVectors:
     return on_word_pieces(torch.tensor(reduced, dtype=torch.float32), tokenizer, source.revision)
 
 
-def on_word_pieces(table: Tensor, tokenizer: Any, revision: str) -> WordVectors:
+def on_word_pieces(table: Tensor, tokenizer: Tokenizer, revision: str) -> WordVectors:
     """A table that has a row for each of a transformers tokeniser's pieces."""
 
     def rows_of(sentences: list[str]) -> list[list[int]]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from helpers.models.batch import Rows
 from helpers.models.hardware import Hardware, seeded
-from helpers.models.memory import is_out_of_memory, release_gpu_memory, reusing_memory
+from helpers.models.memory import is_out_of_memory, release_gpu_memory
 from helpers.progress import progress
 from helpers.training.adamw import MakeOptimizer, decay_groups, fused_adamw
 from helpers.training.checkpoint import Checkpoint
@@ -31,7 +31,6 @@ class Loop:
     seed: int = 0
     make_optimizer: MakeOptimizer = fused_adamw
 
-    @reusing_memory()
     def train(
         self,
         model: nn.Module,
@@ -53,8 +52,11 @@ class Loop:
                 state.read_losses()
             if step.ends_epoch:
                 model.eval()
-                earlier = len(state.curve.validation_score)  # as a score, it favours the latest
-                state.end_epoch(*(validate() if validate else (earlier, 0.0)))
+                if validate:
+                    score, loss = validate()
+                else:  # the epoch's number stands in for a score, so the last epoch is the best
+                    score, loss = len(state.curve.validation_score), 0.0
+                state.end_epoch(score, loss)
             if checkpoint:
                 checkpoint.save_if_due(state)
         model.eval().load_state_dict(state.best_weights)
@@ -89,7 +91,8 @@ class Loop:
     def add_gradient(self, state: TrainingState, examples: Rows, rows: list[int]) -> Tensor:
         """Forward and backward, on one part of the batch at a time. The gradients add up."""
         size, losses = state.at_once or self.settings.micro_batch_size, []
-        for part in (rows[start : start + size] for start in range(0, len(rows), size)):
+        for start in range(0, len(rows), size):
+            part = rows[start : start + size]
             batch = examples.batch(part, self.hardware.device)
             with self.hardware.autocast():  # weigh each part by its share of the batch
                 loss = self.objective(state.model, batch) * len(part) / len(rows)

@@ -30,17 +30,17 @@ class Memory:
     """What an objective keeps from step to step, such as SMART's teacher. By default, nothing."""
 
     def start(self, model: nn.Module) -> None:
-        """Called before the first step."""
+        """Set up from the untrained model, before the first step."""
 
     def after_step(self, model: nn.Module) -> None:
-        """Called after each update."""
+        """Take note of the model's new weights, after each update."""
 
     def state_dict(self) -> dict[str, Any]:
         """What a checkpoint must hold."""
         return {}
 
     def load_state_dict(self, saved: dict[str, Any]) -> None:
-        """Continue from that."""
+        """Take up what `state_dict` returned, when an interrupted run resumes."""
 
 
 def memory_of(objective: object) -> Memory:
@@ -67,7 +67,7 @@ class TrainingState:
         return len(self.curve.train_loss) + len(self.unread_losses)
 
     def read_losses(self) -> None:
-        """Move them to the curve, and fail a run that has diverged, so that it gets no score."""
+        """Move the unread losses to the curve. A run that has diverged fails, and gets no score."""
         losses, self.unread_losses = self.unread_losses, []
         for loss in map(float, losses):
             self.curve.train_loss.append(loss)

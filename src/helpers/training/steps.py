@@ -39,7 +39,13 @@ def minimise(
     module do not affect each other.
     """
     settings = TrainingSettings(
-        rate, 1, batch_size, batch_size, warmup=0.05, weight_decay=0.0, clip=math.inf
+        rate=rate,
+        epochs=1,
+        batch_size=batch_size,
+        micro_batch_size=batch_size,
+        warmup=0.05,
+        weight_decay=0.0,
+        clip=math.inf,
     )
     loop = Loop(lambda _, rows: loss(rows), settings, Hardware(), seed)
     return loop.train(model, _RowNumbers(steps * batch_size)).train_loss
