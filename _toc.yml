@@ -41,6 +41,7 @@ parts:
     chapters:
       - file: book/reference/commands
       - file: book/reference/own-data
+      - file: book/reference/files
       - file: book/reference/api
       - file: book/reference/data
       - file: book/reference/record

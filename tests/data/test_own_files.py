@@ -13,8 +13,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.data.own import dataset, formats, read_labelled
+from helpers.data.own import dataset, packed, read_labelled
 from helpers.errors import FewLabelsError
+from tests.data.own_samples import rows_of, written
 from tests.support import real_data
 
 WORDS = ["café", "naïve", "the", "phone", "not", "good", "€5", "it's", "3,5", "a;b", "=", "“so”"]
@@ -32,13 +33,6 @@ def tables(draw, extras=AWKWARD):
     return [
         (f"{opening if i % 4 == 1 else 'Item'} number {i} {text} indeed.", names[i % len(names)])
         for i, text in enumerate(texts)
-    ]
-
-
-def rows_of(data):
-    return [
-        (text, data.classes[k])
-        for (text,), k in zip(data.examples.texts, data.examples.labels, strict=True)
     ]
 
 
@@ -78,7 +72,9 @@ def test_every_form_of_csv(tmp_path_factory, data, rows, delimiter, encoding, en
     writer = csv.writer(stream, delimiter=delimiter, quoting=quoting, lineterminator="\n")
     writer.writerows(data.draw(dressed(rows)))
     path.write_bytes(stream.getvalue().replace("\n", ending).encode(encoding))
-    assert rows_of(read_labelled(path)) == rows
+    # These texts are in no language, so nothing tells one single-byte encoding from another.
+    named = encoding if encoding == "cp1252" else None
+    assert rows_of(read_labelled(path, encoding=named)) == rows
 
 
 @given(tables(extras=['"', '"quoted"', ",", ";"]), st.booleans())
@@ -102,13 +98,14 @@ def test_workbooks_json_lines_frames_and_lists(tmp_path_factory, data, rows):
     assert rows_of(read_labelled(*map(list, zip(*rows, strict=True)))) == rows
 
 
-def written(folder, content, name="table.csv"):
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder / name
-
-
 def sentences(labels):
     return "text,label\n" + "".join(f"This is text {i},{y}\n" for i, y in enumerate(labels))
+
+
+def test_a_quoted_text_whose_lines_look_like_rows(tmp_path):
+    content = sentences("xy" * 5) + '"One a,b\nmore",x\n"Two a,b\nmore",y\n'
+    rows = rows_of(read_labelled(written(tmp_path, content)))
+    assert rows[10:] == [("One a,b\nmore", "x"), ("Two a,b\nmore", "y")]
 
 
 def test_spellings_of_a_label_are_one_class_and_that_is_said(tmp_path):
@@ -171,7 +168,7 @@ def test_the_limits_are_enforced(tmp_path, monkeypatch):
     assert len(read_labelled(written(tmp_path, sentences("ab" * 9))).examples) == 18
     with pytest.raises(FewLabelsError, match="limit of 18 rows"):
         read_labelled(written(tmp_path, sentences("ab" * 9 + "a")))
-    monkeypatch.setattr(formats, "MOST_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr(packed, "MOST_UNPACKED_BYTES", 1_000_000)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", " " * 1_000_001)
     with pytest.raises(FewLabelsError, match="unpacks to more"):

@@ -1,28 +1,30 @@
-"""Find a table's header, its text and its labels: by name where possible, and else by content."""
+"""What a table's columns are called, and what their cells are like."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 
 from helpers.data.own.limits import quoted
 from helpers.errors import DataError
 
 TEXT_NAMES = {
-    *("text", "texts", "sentence", "string", "review", "comment", "message", "body", "content"),
-    *("question", "answer", "premise", "hypothesis", "query", "tweet", "post", "utterance"),
-    *("document", "description", "title", "subject", "summary", "feedback", "phrase", "input"),
-}
-LABEL_NAMES = {
-    *("label", "labels", "class", "category", "sentiment", "target", "y", "intent", "topic"),
-    *("tag", "rating", "stars", "score", "polarity", "quality", "duplicate", "spam", "outcome"),
-}
-ID_NAMES = {"id", "idx", "index", "unnamed", "uuid", "qid", "url", "date", "time", "timestamp"}
-NAMED_PAIRS = ({"premise", "hypothesis"}, {"question", "answer"}, {"question", "sentence"})
+    "text", "texts", "sentence", "string", "review", "comment", "message", "body", "content",
+    "question", "answer", "premise", "hypothesis", "query", "tweet", "post", "utterance",
+    "document", "description", "title", "subject", "summary", "feedback", "phrase", "input",
+}  # fmt: skip
+SURE_LABEL_NAMES = {"label", "labels", "class", "category", "sentiment", "target", "y", "intent"}
+LABEL_NAMES = SURE_LABEL_NAMES | {
+    "topic", "tag", "rating", "stars", "score", "polarity", "quality", "duplicate", "spam",
+    "outcome",
+}  # fmt: skip
+ID_NAMES = {
+    "id", "idx", "index", "unnamed", "uuid", "qid", "url", "date", "time", "timestamp", "annotator",
+}  # fmt: skip
+JSON_CELL = re.compile(r"""(\[\s*)*\{\s*["'].*[\]}]|\[\s*["'\[].*\]""", re.DOTALL)
 NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
-MOST_ABOVE = 20  # rows of title above a header
 
 Cells = Sequence[str]
 
@@ -32,7 +34,7 @@ def fold(value: str) -> str:
     return " ".join(value.casefold().replace("\u200b", "").split())
 
 
-def _words(name: str) -> set[str]:
+def words_in(name: str) -> set[str]:
     """Each of "#1 String", "reviewText" and "sentence_a" holds a known word."""
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return set(re.findall("[a-z]+", spaced)) - {"a", "b"}
@@ -61,6 +63,33 @@ class Column:
         """Whether it has the few, recurring values of a label."""
         return 1 < len(self.counts) <= max(2, 0.6 * len(self.values))
 
+    @property
+    def words(self) -> set[str]:
+        """The words of its name."""
+        return words_in(self.name)
+
+    @property
+    def length(self) -> float:
+        """The mean number of characters in a filled cell."""
+        return sum(map(len, self.values)) / max(1, len(self.values))
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether it answers one question with yes or no."""
+        answers = {re.sub("[.,]0+$", "", value) for value in self.counts}
+        return any(answers == pair for pair in ({"0", "1"}, {"false", "true"}, {"no", "yes"}))
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether it is Prodigy's record of what the annotator made of a suggested label."""
+        verdicts = {"accept", "reject", "ignore"}
+        return self.name == "answer" and bool(self.values) and set(self.counts) <= verdicts
+
+    @cached_property
+    def holds_json(self) -> bool:
+        """Whether most of its cells are lists or objects."""
+        return sum(bool(JSON_CELL.fullmatch(v)) for v in self.values) > len(self.values) / 2
+
     @cached_property
     def is_prose(self) -> bool:
         """Mostly letters, and several words a cell or a script that has no spaces."""
@@ -79,112 +108,38 @@ def columns_of(rows: Sequence[Cells], header: Cells = ()) -> list[Column]:
     ]
 
 
-def find_header(rows: Sequence[Cells], given: Sequence[str] = ()) -> tuple[int | None, int]:
-    """Which row is the header, if any, and which is the first of data.
-
-    `given` are names that the user has used. A header is a row of short cells, above any row that
-    shares a value with the rest of its column.
-    """
-    # How many cells a row of data fills.
-    ((full, _),) = Counter(sum(map(bool, row)) for row in rows[-200:][::-1]).most_common(1)
-    columns = columns_of(rows)
-
-    def may_be_title(row: Cells) -> bool:
-        return full > 1 and sum(map(bool, row)) == 1
-
-    def is_data(row: Cells) -> bool:
-        copies = rows.count(row)  # files that were joined repeat their header
-        pairs = [(cell, column) for cell, column in zip(row, columns, strict=False) if cell]
-        if may_be_title(row):
-            return False
-        if [cell for cell, _ in pairs] == list(map(str, range(max(full, 2)))):
-            return False  # pandas numbers the columns that have no names
-        recurs = any(column.counts[fold(cell)] > copies for cell, column in pairs)
-        return recurs or any(column.numeric and NUMBER.fullmatch(cell) for cell, column in pairs)
-
-    def known_names(row: Cells) -> int:
-        known, named = TEXT_NAMES | LABEL_NAMES | ID_NAMES, set(map(fold, given))
-        if named & set(map(fold, row)):
-            return len(row)
-        if full == 1:
-            return any(_words(cell) and _words(cell) <= TEXT_NAMES for cell in row)
-        return is_heading(row) * sum(bool(_words(cell) & known) for cell in row)
-
-    def is_heading(row: Cells) -> bool:
-        sentence = any(len(cell) > 4 and cell.endswith((".", "!")) for cell in row)  # unlike "No."
-        return not sentence and max(len(c.split()) for c in row) <= 4 and sum(map(bool, row)) > 1
-
-    above = list(takewhile(lambda row: not is_data(row), rows[:MOST_ABOVE]))
-    if any(names := [known_names(row) for row in above]):
-        return (found := names.index(max(names))), found + 1
-    title = len(list(takewhile(may_be_title, above)))
-    if title < len(above) < min(len(rows), MOST_ABOVE):
-        last = above[-1]  # a header may be a whole question, if nothing but a title stands above
-        if is_heading(last) or (len(above) == title + 1 and _heads_numbers(last, columns)):
-            return len(above) - 1, len(above)
-    return None, title
-
-
-def _heads_numbers(row: Cells, columns: list[Column]) -> bool:
-    return any(len(cell) > 4 and column.numeric for cell, column in zip(row, columns, strict=False))
-
-
 def named(columns: list[Column], wanted: str) -> Column:
     """The column with that name or, failing that, that number, counted from 1."""
-    found = [c for c in columns if c.name == wanted]
-    found = found or [c for c in columns if fold(c.name) == fold(wanted)]
-    found = found or [c for c in columns if str(c.index + 1) == wanted]
+    found = _called(columns, wanted)
     if len(found) > 1:
         raise DataError(f"several columns are called {wanted!r}. Give its number, from 1.")
     if not found:
-        raise DataError(f"there is no column {wanted!r}. The columns are {_names(columns)}.")
+        raise DataError(f"there is no column {wanted!r}. The columns are {names_of(columns)}.")
     return found[0]
 
 
-def find_label(columns: list[Column]) -> Column:
-    """The one column, of these, that is called a label or that looks like one."""
-    filled = [c for c in columns if c.values]
-    possible = [c for c in filled if not _words(c.name) & ID_NAMES] or filled
-    for candidates in (
-        [c for c in columns if fold(c.name) in ("label", "labels")],
-        [c for c in possible if _words(c.name) & LABEL_NAMES and c.repeats],
-        [c for c in possible if fold(c.name) in LABEL_NAMES],
-        [c for c in possible if c.repeats and not c.is_prose],
-        [c for c in possible if c.repeats and not _words(c.name) & TEXT_NAMES],
-        [c for c in possible if not c.is_prose],  # to be refused, with the reason
-    ):
-        if len(candidates) == 1:
-            return candidates[0]
-        if candidates:
-            raise DataError(f"the labels could be in {_names(candidates)}. Name one with --label.")
-    raise DataError(f"none of {_names(columns)} looks like labels. Name one with --label.")
+def _called(columns: list[Column], wanted: str) -> list[Column]:
+    found = [c for c in columns if c.name == wanted]
+    found = found or [c for c in columns if fold(c.name) == fold(wanted)]
+    return found or [c for c in columns if str(c.index + 1) == wanted.strip()]
 
 
-def find_text(columns: list[Column], has_header: bool) -> list[Column]:
-    """The column of text, or the two of a pair."""
-    filled = [c for c in columns if c.values]
-    possible = [c for c in filled if not (c.numeric or _words(c.name) & ID_NAMES)]
-    for candidates in (
-        [c for c in filled if _words(c.name) == {"text"}],
-        [c for c in possible if _words(c.name) & TEXT_NAMES],
-        [c for c in possible if c.is_prose and not c.repeats],
-        [c for c in possible if c.is_prose],
-        possible,
-    ):
-        if len(candidates) == 1 or (len(candidates) == 2 and _are_pair(candidates, has_header)):
-            return candidates
-        if candidates:
-            names = _names(candidates)
-            raise DataError(f"the text could be in {names}. Name one, or a pair, with --text.")
-    raise DataError(f"no column holds text, of {_names(columns)}. Name one with --text.")
+def joined(columns: list[Column], wanted: str) -> list[Column]:
+    """The columns that "title+body" joins. The longest real name wins, since it may hold a plus."""
+    found, parts = [], wanted.split("+")
+    while parts:
+        real = (n for n in range(len(parts), 0, -1) if _called(columns, "+".join(parts[:n])))
+        taken = next(real, 1)
+        found.append(named(columns, "+".join(parts[:taken])))
+        parts = parts[taken:]
+    return found
 
 
-def _are_pair(columns: list[Column], has_header: bool) -> bool:
-    first, second = (_words(column.name) - {"first", "second"} for column in columns)
-    if not has_header:
-        return all(column.is_prose for column in columns)
-    return first == second or first | second in NAMED_PAIRS
+def join_name(columns: Sequence[Column]) -> str:
+    """As in "title+body"."""
+    return "+".join(column.name for column in columns)
 
 
-def _names(columns: list[Column]) -> str:
+def names_of(columns: Sequence[Column]) -> str:
+    """For a message."""
     return quoted([column.name for column in columns])

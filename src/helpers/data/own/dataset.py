@@ -1,17 +1,17 @@
 """Labelled examples from a user's table, with an account of every row that is not ordinary."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, islice
 from typing import Any
 
 from helpers.data.examples import Examples, Text, same_text
-from helpers.data.own.columns import fold
-from helpers.data.own.formats import HEAD, Sheet, open_sheet
-from helpers.data.own.limits import MAX_TOKENS, MOST_CLASSES, MOST_ROWS, quoted, where
+from helpers.data.own.formats import open_sheet
+from helpers.data.own.labels import Label, classes_of, placeholders, single_labels
+from helpers.data.own.limits import MAX_TOKENS, MOST_ROWS, quoted
+from helpers.data.own.sheet import HEAD, Request, Sheet
 from helpers.data.own.table import find_layout
 from helpers.errors import DataError
 
@@ -34,7 +34,7 @@ class Dataset:
     text_columns: tuple[str, ...]
     label_column: str
     warnings: tuple[str, ...]
-    given_labels: tuple[bool | int | float | str, ...]  # each class's label, as it was given
+    given_labels: tuple[Label, ...]  # each class's label, as it was given
 
     def summary(self) -> dict[str, Any]:
         """What `fewlabels inspect --json` prints."""
@@ -51,18 +51,22 @@ class Dataset:
     def __repr__(self) -> str:
         counts = sorted(self.summary()["labels"].items(), key=lambda item: -item[1])
         labels = ", ".join(f"{quoted([name])} {count:,}" for name, count in counts[:20])
+        if len(counts) > 20:
+            labels += f" and {len(counts) - 20} more"
         lines = [
             f"Rows:        {len(self.examples):,}",
             f"Text:        {quoted(self.text_columns)}",
             f"Label:       {quoted([self.label_column])}",
-            f"Classes:     {labels}" + f" and {len(counts) - 20} more" * (len(counts) > 20),
+            f"Classes:     {labels}",
             f"First text:  {', '.join(repr(part[:200]) for part in self.examples.texts[0])}",
         ]
         return "\n".join(lines + [f"Warning:     {warning}" for warning in self.warnings])
 
 
 def _listed(names: Names) -> list[str]:
-    return [str(names)] if isinstance(names, str | int) else [str(name) for name in names or ()]
+    if names is None:
+        return []
+    return [str(names)] if isinstance(names, str | int) else [str(name) for name in names]
 
 
 def read_texts(
@@ -73,22 +77,21 @@ def read_texts(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> tuple[Sheet, list[str], Iterator[tuple[int, Text]]]:
-    """The sheet, its text columns' names, and (number, text) for each row, read as it is needed."""
-    return _texts(open_sheet(source, None, False, sheet, encoding), text, usual)
+    """The sheet, its text columns' names, and (number, text) for each row, read as it is needed.
 
-
-def _texts(
-    sheet: Sheet, text: Names, usual: Sequence[str]
-) -> tuple[Sheet, list[str], Iterator[tuple[int, Text]]]:
-    head = list(islice(sheet.rows, HEAD))
-    layout = find_layout(sheet, head, _listed(text), None, labelled=False, usual=usual)
-    rows = layout.read(sheet, chain(head[layout.first :], sheet.rows))
-    return sheet, layout.text_names, ((number, text) for number, text, _ in rows)
+    The `usual` columns are read if the source has them. The notes grow as the rows are read.
+    """
+    request = Request(False, _listed(text), usual=usual, sheet=sheet, encoding=encoding)
+    table = open_sheet(source, None, request)
+    head = list(islice(table.rows, HEAD))
+    layout = find_layout(table, head, request)
+    rows = layout.read(table, chain(head[layout.first :], table.rows))
+    return table, layout.text_names, ((number, parts) for number, parts, _ in rows)
 
 
 def read_labelled(
     source: Any,
-    labels: Sequence[Any] | None = None,
+    labels: Iterable[Any] | None = None,
     *,
     text: Names = None,
     label: str | int | None = None,
@@ -97,47 +100,51 @@ def read_labelled(
 ) -> Dataset:
     """Read a file, a DataFrame, or a list of texts with a list of their `labels`.
 
-    `text` and `label` name columns, or number them from 1. By default they are looked for.
+    `text` and `label` name columns, and `sheet` a workbook's sheet, or they number them from 1.
+    By default they are looked for. "title+body" joins columns, and a list of two makes pairs.
     """
     if isinstance(source, Dataset):
         return source
-    return _labelled(open_sheet(source, labels, True, sheet, encoding), text, label)
-
-
-def _labelled(sheet: Sheet, text: Names, label: str | int | None) -> Dataset:
-    rows = list(islice(sheet.rows, MOST_ROWS + HEADROOM))
-    too_many = DataError(
-        f"{sheet.name} has more than the limit of {MOST_ROWS:,} rows. Use a sample."
-    )
+    label_name = None if label is None else str(label)
+    request = Request(True, _listed(text), label_name, sheet=sheet, encoding=encoding)
+    table = open_sheet(source, labels, request)
+    rows = list(islice(table.rows, MOST_ROWS + HEADROOM))
+    too_many = f"{table.name} has more than the limit of {MOST_ROWS:,} rows. Use a sample."
     if len(rows) == MOST_ROWS + HEADROOM:
-        raise too_many
-    label_name = next(iter(_listed(label)), None)
-    layout = find_layout(sheet, rows, _listed(text), label_name, labelled=True)
+        raise DataError(too_many)
+    layout = find_layout(table, rows, request)
     if len(rows) - layout.first > MOST_ROWS:
-        raise too_many
-    read = list(layout.read(sheet, rows[layout.first :]))
+        raise DataError(too_many)
 
-    def note(message: str, lines: Sequence[int]) -> None:
-        if lines:
-            sheet.notes.append(f"{message}: {where(lines, sheet.unit)}.")
-
-    note("Left out, with no label", [n for n, text, label in read if not label])
-    note("Left out, with no text", [n for n, text, label in read if label and not any(text)])
+    read = list(layout.read(table, rows[layout.first :]))
     column = layout.label.name if layout.label else ""
-    if not (kept := [(n, text, label) for n, text, label in read if label and any(text)]):
-        raise DataError(f"{sheet.name}: no row has both a text and a label in {column!r}.")
-    lines, texts, spelt = zip(*kept, strict=True)
-    classes, numbers = _classes(sheet, column, spelt)
+    label_of = single_labels(table, column, {number: cell for number, _, cell in read})
+    labelled = {number: parts for number, parts, _ in read if number in label_of}
+    table.note("Left out, with no text", [n for n, parts in labelled.items() if not any(parts)])
+    lines = tuple(number for number, parts in labelled.items() if any(parts))
+    if not lines:
+        raise DataError(f"{table.name}: no row has both a text and a label in {column!r}.")
+    texts = tuple(labelled[number] for number in lines)
+    classes = classes_of(table, column, [label_of[number] for number in lines])
 
-    for message, rows_meant in _oddities(texts, numbers, classes).items():
-        note(message, list(compress(lines, rows_meant)))
-
-    names = tuple(layout.text_names)
-    spelling = dict(zip(numbers, spelt, strict=True))
-    given = tuple(sheet.given.get(spelling[k], name) for k, name in enumerate(classes))
-    examples = Examples(texts, numbers, len(classes))
+    for name in placeholders(classes.names):
+        table.note(
+            f"Kept as a class, though {name!r} often means 'not labelled'",
+            [n for n, k in zip(lines, classes.numbers, strict=True) if classes.names[k] == name],
+            "If it does here, empty those cells, and the rows will be left out.",
+        )
+    for message, rows_meant in _oddities(texts, classes.numbers, classes.names).items():
+        table.note(message, list(compress(lines, rows_meant)))
     return Dataset(
-        sheet.name, examples, classes, lines, sheet.unit, names, column, (*sheet.notes,), given
+        name=table.name,
+        examples=Examples(texts, classes.numbers, len(classes.names)),
+        classes=classes.names,
+        lines=lines,
+        unit=table.unit,
+        text_columns=tuple(layout.text_names),
+        label_column=column,
+        warnings=tuple(table.notes),
+        given_labels=classes.given,
     )
 
 
@@ -163,36 +170,3 @@ def _surely_too_long(text: Text) -> bool:
     """Every word and mark is at least one token. Only a tokeniser can find the other long texts."""
     joined = " ".join(text)
     return len(joined) > MAX_TOKENS and len(re.findall(r"\w+|\S", joined)) + 2 > MAX_TOKENS
-
-
-def _whole(label: str) -> str:
-    """Spreadsheets write 1 as 1.0 or as 1,0."""
-    return re.sub(r"^\+?(-?\d+)(\.0+|,00?)?$", r"\1", " ".join(label.split()))
-
-
-def _classes(
-    sheet: Sheet, column: str, labels: Sequence[str]
-) -> tuple[tuple[str, ...], tuple[int, ...]]:
-    """Each class's commonest spelling, in order, and the class of each label."""
-    spellings: dict[str, list[str]] = defaultdict(list)
-    for label, _ in Counter(labels).most_common():
-        spellings[fold(unicodedata.normalize("NFC", _whole(label)))].append(label)
-    place = f"{sheet.name}: the column {column!r}"
-    if len(spellings) == 1:
-        raise DataError(f"{place} has one class only, {quoted(labels[:1])}. It takes two to learn.")
-    if len(spellings) == len(labels) > 2:
-        raise DataError(
-            f"{place} is different in every row, like an id or a score. Name classes with --label."
-        )
-    if len(spellings) > MOST_CLASSES:
-        raise DataError(
-            f"{place} has {len(spellings):,} classes, and the limit is {MOST_CLASSES:,}. "
-            "Merge some, or name another column with --label."
-        )
-    groups = [spellings[key] for key in sorted(spellings, key=lambda k: (len(k) * k.isdigit(), k))]
-    merged = [quoted(group) for group in groups if len(group) > 1]
-    sheet.notes += [f"Read as one class: {group}." for group in merged[:10]]
-    if len(merged) > 10:
-        sheet.notes.append(f"{len(merged) - 10} more classes have several spellings.")
-    class_of = {label: k for k, group in enumerate(groups) for label in group}
-    return tuple(_whole(group[0]) for group in groups), tuple(map(class_of.__getitem__, labels))

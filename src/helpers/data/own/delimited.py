@@ -13,7 +13,6 @@ from dataclasses import dataclass, field, replace
 from helpers.data.own.limits import MOST_CHARACTERS
 
 Line = tuple[int, str]
-Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 DELIMITERS = "\t;,|"  # of two that fit equally well, the first is less likely to be the text's own
 NO_DELIMITER = "\0"
@@ -46,8 +45,8 @@ class Dialect:
     recurring: frozenset[str] = frozenset()  # cells that occur again and again, such as labels
     marks: Counter[str] = field(default_factory=Counter)
 
-    def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
-        """One row at a time."""
+    def rows(self, lines: Iterable[Line]) -> Iterator[tuple[int, list[str]]]:
+        """For each row, the line on which it starts, and its cells."""
         source = _Lines(lines)
         while first := source.read():
             number, line = first
@@ -64,7 +63,8 @@ class Dialect:
             else:
                 end = self._end_of_cell(line, start)
                 cell = line[start:end]
-                self.marks["bare"] += '"' in cell
+                if '"' in cell:
+                    self.marks["bare"] += 1
             cells.append(cell)
             start = end + 1
         return cells
@@ -123,7 +123,9 @@ def _measured(lines: Sequence[Line], delimiter: str) -> Dialect:
     plain = [line.split(delimiter) for _, line in lines if line.strip()]
     width, plain_fit = _usual_width(plain)
     counts = Counter(cell.strip() for row in plain if len(row) == width for cell in row)
-    recurring = frozenset(cell for cell, count in counts.items() if cell and count > 1)
+    # A line with an unmatched quotation mark may be part of a text, and so shows no label.
+    matched = (row for row in plain if len(row) == width and "".join(row).count('"') % 2 == 0)
+    recurring = frozenset(c for row in matched for c in map(str.strip, row) if c and counts[c] > 1)
     dialect = Dialect(delimiter, width, recurring=recurring)
     width, fit = _usual_width([row for _, row in dialect.rows(lines) if "".join(row).strip()])
     # A program that quotes never leaves a mark bare. So where bare marks are common, even the
