@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from helpers.experiments.report import TASK_SIZES
+from helpers.experiments.cs224n import TASK_SIZES
 from helpers.experiments.tables import Table
 from tests.support import ROOT
 

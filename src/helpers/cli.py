@@ -112,7 +112,7 @@ def results(
         table, planned = Table.of(name, tier, Record()), len(get_plan(name).runs(tier))
         print(f"{name}, tier {tier} ({TIERS[tier]}): {len(table.results)} of {planned} runs")
         if any(result.run.model for result in table.results):
-            print(table.summary().to_string(index=False))
+            print(table.as_text())
         print()
 
 

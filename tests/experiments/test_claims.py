@@ -12,10 +12,10 @@ from helpers.experiments.claims.rules import (
     Claim,
     Departure,
     Evidence,
-    lean_of,
+    direction_of,
     simulated,
 )
-from helpers.experiments.report import TASK_SIZES
+from helpers.experiments.cs224n import TASK_SIZES
 from helpers.experiments.statistics import Estimate
 from helpers.experiments.tables import Table
 from helpers.show.scoreboard import PAGES
@@ -31,7 +31,7 @@ def cell(value, reach, seeds=5):
 
 
 @pytest.mark.parametrize(
-    ("cells", "claimed", "lean"),
+    ("cells", "claimed", "direction"),
     [
         ([cell(2, 1), cell(5, 1)], ABOVE, "for"),
         ([cell(2, 1), cell(1, 2)], ABOVE, "neither"),
@@ -44,12 +44,12 @@ def cell(value, reach, seeds=5):
         ([cell(4, 1)], LEVEL, "against"),
     ],
 )
-def test_the_lean_of_intervals(cells, claimed, lean):
-    assert lean_of(cells, claimed) == lean
+def test_the_direction_of_intervals(cells, claimed, direction):
+    assert direction_of(cells, claimed) == direction
 
 
 @pytest.mark.parametrize(
-    ("lean", "could_explain", "verdict"),
+    ("direction", "could_explain", "verdict"),
     [
         ("for", True, "holds"),
         ("against", False, "fails"),
@@ -58,14 +58,16 @@ def test_the_lean_of_intervals(cells, claimed, lean):
         ("none", False, "untested"),
     ],
 )
-def test_the_verdict_of_a_lean(lean, could_explain, verdict):
-    claim = Claim("", "", 1, "", "", lambda _: Evidence(lean, ""), (Departure("", could_explain),))
+def test_the_verdict_of_a_direction(direction, could_explain, verdict):
+    claim = Claim(
+        "", "", 1, "", "", lambda _: Evidence(direction, ""), (Departure("", could_explain),)
+    )
     assert claim.judge(shipped).verdict == verdict
 
 
 def test_a_simulation_alone_can_refute_a_theorem_but_not_establish_it():
-    leans = [simulated(Verdict(k, 1000, 0.05), "", proved=False).lean for k in (0, 500)]
-    assert leans == ["neither", "against"]
+    directions = [simulated(Verdict(k, 1000, 0.05), "", proved=False).direction for k in (0, 500)]
+    assert directions == ["neither", "against"]
 
 
 def traded(first, second):

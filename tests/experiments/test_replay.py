@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from helpers.experiments.cs224n import UNTUNED
 from helpers.experiments.perform import method_for, perform
 from helpers.experiments.record import Record
-from helpers.experiments.report import UNTUNED
 from helpers.experiments.simpletran import (
     OTHER_ENCODERS,
     simpletran_run,

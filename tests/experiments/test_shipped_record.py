@@ -7,10 +7,10 @@ import pytest
 
 from helpers.data.datasets import BUILT_IN, DATASETS
 from helpers.experiments import status
+from helpers.experiments.cs224n import EPSILON, SHORT_STEPS, task_runs
 from helpers.experiments.perform import method_for
 from helpers.experiments.plans import PENALTY, PLANS
 from helpers.experiments.record import SHIPPED, Record, lines_by_run
-from helpers.experiments.report import EPSILON, SHORT_STEPS, task_runs
 from helpers.experiments.simpletran import (
     for_chapter,
     simpletran_run,

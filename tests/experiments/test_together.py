@@ -46,7 +46,7 @@ def test_one_training_gives_each_task_a_result_that_survives_the_disk(runs, monk
     cells = [float(table.cell("smart", dataset=run.dataset)) for run in runs]
     overall = table.mean(["toy", "stsb"], {"method": "smart"})
     assert 100 * overall.value == pytest.approx(np.mean(cells), abs=0.05)
-    assert len(table.summary()) == 2
+    assert [line.split()[0] for line in table.as_text().splitlines()] == ["dataset", "stsb", "toy"]
 
 
 def test_a_sample_of_the_test_is_the_same_for_every_seed(runs, toy_pairs):

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from helpers.data.datasets import training_sizes
 from helpers.errors import require_known
-from helpers.experiments import report, simpletran
+from helpers.experiments import cs224n, simpletran
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
 
@@ -23,7 +22,7 @@ def mrpc_run(method: str, model: str, size: int, seed: int = 0) -> Run:
     """One cell of the MRPC table. All trained rows get the same steps at the same rate."""
     if method == "constant":
         return Run("mrpc", method, "", size, seed)
-    settings: dict[str, Any] = {"max_length": 128}
+    settings: dict[str, object] = {"max_length": 128}
     if method != "frozen":
         settings |= {"rate": peak_rate(model), "epochs": 3, "batch_size": 32, "min_steps": 48}
     if method in PENALTY:
@@ -35,7 +34,7 @@ def sentiment_run(dataset: str, method: str, model: str, seed: int = 0) -> Run:
     """One cell of the sentiment table. CFIMDB's reviews are long, so few fit in memory at once."""
     if method == "constant":
         return Run(dataset, method, "", SENTIMENT_SIZES[dataset], seed)
-    settings: dict[str, Any] = {"max_length": 512 if dataset == "cfimdb" else 128}
+    settings: dict[str, object] = {"max_length": 512 if dataset == "cfimdb" else 128}
     if method != "frozen":
         settings |= {"rate": peak_rate(model), "epochs": 2, "batch_size": 32}
         if dataset == "cfimdb":
@@ -105,9 +104,9 @@ PLANS = {
     "simpletran-small": Plan(("accuracy",), simpletran.small_sets),
     "simpletran-medium": Plan(("accuracy",), simpletran.medium_sets),
     "mr-sizes": Plan(("accuracy",), simpletran.mr_sizes),
-    "smart": Plan(("accuracy",), report.smart),
-    "multitask": Plan(("accuracy", "pearson"), report.multitask),
-    "self-guided": Plan(("spearman",), report.self_guided),
+    "smart": Plan(("accuracy",), cs224n.smart),
+    "multitask": Plan(("accuracy", "pearson"), cs224n.multitask),
+    "self-guided": Plan(("spearman",), cs224n.self_guided),
 }
 
 

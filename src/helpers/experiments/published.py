@@ -115,9 +115,13 @@ THESIS_OTHER_ENCODERS = {
 
 # Table 3.1. data set: (classes, examples, test examples)
 THESIS_SET_SIZES = {
-    **dict.fromkeys(("amazon", "yelp", "imdb"), (2, 1000, 100)),
-    **{"mr": (2, 10662, 1067), "mpqa": (2, 10606, 1060)},
-    **{"subj": (2, 10000, 1000), "trec": (6, 5952, 500)},
+    "amazon": (2, 1000, 100),
+    "yelp": (2, 1000, 100),
+    "imdb": (2, 1000, 100),
+    "mr": (2, 10662, 1067),
+    "mpqa": (2, 10606, 1060),
+    "subj": (2, 10000, 1000),
+    "trec": (6, 5952, 500),
 }
 
 # Tables 3.3, B.1 and B.4. method: {data set: (test accuracy, standard deviation over runs)}

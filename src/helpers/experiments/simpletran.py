@@ -1,14 +1,12 @@
 """The runs behind SimpleTran's tables: chapter 3 and appendix B of Garg (2020)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any
 
 from helpers.data.datasets import dataset_spec, training_sizes
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
-from helpers.methods.catalogue import SMALL_ENCODERS
 
 SMALL_SETS = training_sizes("amazon", "yelp", "imdb")
 MEDIUM_SETS = training_sizes("mr", "mpqa", "subj", "trec")
@@ -16,10 +14,12 @@ MR_SIZES = (100, 200, 500, 2000, 4000, 6000, 8528)
 # One epoch of BERT-base on either takes half an hour of a core, so tier `base` stops there.
 ONE_EPOCH_SETS = ("mr", "subj")
 CNNS = ("cnn-r", "cnn-s", "cnn-ns")
+SMALLS = ("bow", *CNNS)  # the small encoders
+FROZEN_MERGES = ("concat", "cca", "kcca", "stack")
 OTHER_ENCODERS = ("mpnet", "roberta-base")  # in the place of InferSent and GenSen
 # What validation chooses among, and what is fixed. Being in each run's key, they cannot change
 # without its result going missing.
-CHOICES: dict[str, dict[str, Any]] = {
+CHOICES: dict[str, dict[str, object]] = {
     "concat": {"alphas": [0.01, 0.1, 0.3, 1.0, 3.0]},
     "cca": {"ridges": [1e-3, 0.1, 1.0, 10.0]},
     "kcca": {"widths": [0.5, 1.0, 2.0], "ridges": [1e-3, 0.1], "rank": 400},
@@ -28,9 +28,20 @@ CHOICES: dict[str, dict[str, Any]] = {
 }
 
 
+def merges(kinds: Sequence[str], smalls: Sequence[str]) -> list[str]:
+    """The name of each kind of merge with each small encoder."""
+    return [f"{kind}/{small}" for small, kind in product(smalls, kinds)]
+
+
+# By a method's name: the kind of merge that it is, and the small encoder that it has.
+KINDS = (*FROZEN_MERGES, "concat-ft")
+MERGE_IN = {name: kind for kind in KINDS for name in merges([kind], SMALLS)}
+SMALL_IN = {name: small for small in SMALLS for name in [small, *merges(KINDS, [small])]}
+
+
 def trains_large_encoder(method: str) -> bool:
     """As opposed to the frozen methods, which need no GPU."""
-    return method.partition("/")[0] in ("finetune", "adapter", "concat-ft")
+    return method in ("finetune", "adapter") or MERGE_IN.get(method) == "concat-ft"
 
 
 def simpletran_run(
@@ -38,40 +49,39 @@ def simpletran_run(
 ) -> Run:
     """One cell of a table. Beyond 1,000 labels, every network gets only two epochs."""
     size = size or dataset_spec(dataset).sizes.train
-    settings = dict(CHOICES.get(method.partition("/")[0], {}))
-    small = method.rpartition("/")[2]
-    if small in SMALL_ENCODERS:
+    settings = dict(CHOICES.get(MERGE_IN.get(method, method), {}))
+    if method in SMALL_IN:
         settings["vectors"] = "bert-base"
-    if small in CNNS:
+    if SMALL_IN.get(method) in CNNS:
         settings["cnn"] = {"rate": 4e-3, "epochs": 4 if size <= 1000 else 2, "min_steps": 60}
     if trains_large_encoder(method):
         rate = 1e-3 if method == "adapter" else peak_rate(model)
         settings |= {"rate": rate, "epochs": 3 if size <= 1000 else 2, "min_steps": 48}
-    has_large_encoder = method not in ("constant", "tfidf", *SMALL_ENCODERS)
+    has_large_encoder = method not in ("constant", "tfidf", *SMALLS)
     return Run(dataset, method, model if has_large_encoder else "", size, seed, settings)
 
 
 def as_published(run: Run) -> Run:
     """GloVe, twenty epochs for BERT, and grids over the thesis's ranges."""
-    merge, ridges = run.method.partition("/")[0], [10.0**power for power in range(-5, 2)]
-    grids: dict[str, dict[str, Any]] = {
+    ridges = [10.0**power for power in range(-5, 2)]
+    grids: dict[str, dict[str, object]] = {
         "concat": {"alphas": [0.002, 0.01, 0.1, 1.0, 10.0, 100.0, 500.0]},
         "cca": {"ridges": ridges},
         "kcca": {"ridges": ridges, "widths": [0.05, 0.5, 1.0, 5.0, 10.0], "rank": None},
     }
-    changes = grids.get(merge, {})
+    changes = grids.get(MERGE_IN.get(run.method, ""), {})
     if "vectors" in run.settings:
         changes["vectors"] = "glove"
     if "cnn" in run.settings:
         changes["cnn"] = {"rate": 1e-3, "epochs": 50, "batch_size": 128, "micro_batch_size": 128}
     if trains_large_encoder(run.method):
-        changes |= {"epochs": 20} | ({} if merge == "adapter" else {"rate": 2e-5})
+        changes |= {"epochs": 20} if run.method == "adapter" else {"epochs": 20, "rate": 2e-5}
     return with_settings(run, **changes)
 
 
 def for_chapter(run: Run, vectors: str, max_steps: int | None) -> Run:
     """The run with a chapter's word vectors, and its cap on the steps of every network."""
-    changes: dict[str, Any] = {"vectors": vectors} if "vectors" in run.settings else {}
+    changes: dict[str, object] = {"vectors": vectors} if "vectors" in run.settings else {}
     if max_steps is not None and "cnn" in run.settings:
         changes["cnn"] = run.settings["cnn"] | {"max_steps": max_steps}
     if max_steps is not None and trains_large_encoder(run.method):
@@ -84,21 +94,20 @@ def _cell(tier: str, dataset: str, method: str, seed: int, size: int | None = No
     return as_published(run) if tier == "paper" else run
 
 
-def _frozen_methods(smalls: tuple[str, ...], merges: tuple[str, ...]) -> list[str]:
-    merged = [f"{merge}/{small}" for small in smalls for merge in merges]
-    return ["constant", "tfidf", "frozen", *smalls, *merged]
+def _frozen_methods(smalls: Sequence[str], kinds: Sequence[str]) -> list[str]:
+    return ["constant", "tfidf", "frozen", *smalls, *merges(kinds, smalls)]
 
 
 def _with_alpha_one(run: Run) -> Iterator[Run]:
     yield run
-    if run.method.startswith("concat/"):
+    if MERGE_IN.get(run.method) == "concat":
         yield variant_of(run, f"{run.variant} alpha=1".strip(), alphas=[1.0])
 
 
 def small_sets(tier: str) -> Iterator[Run]:
     """Tables 3.2, B.2, B.3 and the first half of B.4."""
-    frozen = _frozen_methods(tuple(SMALL_ENCODERS), ("concat", "cca", "kcca", "stack"))
-    joined = [f"concat-ft/{cnn}" for cnn in (("cnn-ns",) if tier == "base" else CNNS)]
+    frozen = _frozen_methods(SMALLS, FROZEN_MERGES)
+    joined = merges(["concat-ft"], ["cnn-ns"] if tier == "base" else CNNS)
     for seed, dataset in product(range(10), SMALL_SETS):
         trained = ["finetune", "adapter", *joined] if seed < 5 or tier == "paper" else []
         for method in frozen + trained:
@@ -114,7 +123,7 @@ def _side_studies(cells: dict[str, Run]) -> Iterator[Run]:
     for keep in ("average", "residual", "printed-residual"):
         yield variant_of(cells["cca/cnn-ns"], f"ridge=1e-3 keep={keep}", ridges=[1e-3], keep=keep)
     for model, (method, run) in product(OTHER_ENCODERS, cells.items()):
-        if run.model and not method.startswith("stack"):
+        if run.model and MERGE_IN.get(method) != "stack":
             yield from _with_alpha_one(variant_of(replace(run, model=model), f"encoder={model}"))
 
 
@@ -122,7 +131,8 @@ def medium_sets(tier: str) -> Iterator[Run]:
     """Tables 3.3, B.1 and the second half of B.4."""
     frozen = _frozen_methods(("cnn-ns",), ("concat", "cca", "stack"))
     for seed, dataset in product(range(10 if tier == "paper" else 3), MEDIUM_SETS):
-        trained = ["finetune", "adapter", "concat-ft/cnn-ns"] * (seed == 0 or tier == "paper")
+        affordable = seed == 0 or tier == "paper"
+        trained = ["finetune", "adapter", "concat-ft/cnn-ns"] if affordable else []
         for method in frozen + trained:
             run = _cell(tier, dataset, method, seed)
             is_cut = tier == "base" and dataset in ONE_EPOCH_SETS and method in trained
@@ -134,5 +144,6 @@ def mr_sizes(tier: str) -> Iterator[Run]:
     frozen = _frozen_methods(("cnn-ns",), ("concat", "cca"))
     for seed, size in product(range({"small": 1, "base": 3, "paper": 10}[tier]), MR_SIZES):
         affordable = tier != "base" or (seed == 0 and size <= 2000)
-        for method in frozen + ["finetune", "concat-ft/cnn-ns"] * affordable:
+        trained = ["finetune", "concat-ft/cnn-ns"] if affordable else []
+        for method in frozen + trained:
             yield _cell(tier, "mr", method, seed, size)

@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +16,8 @@ from scipy.stats import rankdata
 
 from helpers.errors import require, require_known, require_recorded
 from helpers.experiments.result import Outcomes, Result
+
+Array = NDArray[np.float64]
 
 CORRELATIONS = ("pearson", "spearman")  # for scores; the others are for classes
 METRICS = ("accuracy", "f1", *CORRELATIONS)
@@ -30,7 +31,7 @@ def metrics_for(outcomes: Outcomes, metrics: Sequence[str]) -> list[str]:
     return [metric for metric in metrics if (metric in CORRELATIONS) == outcomes.scored]
 
 
-def _weighted(outcomes: Outcomes, metric: str, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+def _weighted_score(outcomes: Outcomes, metric: str, weights: Array) -> Array:
     """The metric once per row of `weights`, which says how often each example counts."""
     require_known("metric", metric, METRICS)
     kind = "scores" if outcomes.scored else "classes"
@@ -49,7 +50,7 @@ def _weighted(outcomes: Outcomes, metric: str, weights: NDArray[np.float64]) -> 
     return np.asarray(2 * (weights @ (true & answered)) / np.maximum(total, 1))
 
 
-def _correlation(x: NDArray[Any], y: NDArray[Any], shares: NDArray[Any]) -> NDArray[np.float64]:
+def _correlation(x: Array, y: Array, shares: Array) -> Array:
     """Pearson's r under each row of `shares`, and 0 for a constant answer."""
     x, y = x - x[0], y - y[0]  # a constant becomes exactly 0
     mean_x, mean_y = shares @ x, shares @ y
@@ -59,14 +60,14 @@ def _correlation(x: NDArray[Any], y: NDArray[Any], shares: NDArray[Any]) -> NDAr
 
 
 @lru_cache(maxsize=3)
-def _resamples(n: int) -> NDArray[np.float64]:
+def _resamples(n: int) -> Array:
     """(RESAMPLES, n): how often each example is drawn, in n draws with replacement."""
     return np.random.RandomState(0).multinomial(n, np.full(n, 1 / n), RESAMPLES).astype(float)
 
 
 def score(outcomes: Outcomes, metric: str = "accuracy") -> float:
     """Accuracy, a correlation, or class 1's F1: 2 TP / (true + answered positives). A fraction."""
-    return float(_weighted(outcomes, metric, np.ones((1, len(outcomes.labels))))[0])
+    return float(_weighted_score(outcomes, metric, np.ones((1, len(outcomes.labels))))[0])
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,9 @@ class Estimate:
     @property
     def finding(self) -> str:
         """For a difference: "above", "below" or "not measurably different from"."""
-        if self.low > 0 or self.high < 0:
-            return "above" if self.low > 0 else "below"
-        return "not measurably different from"
+        if self.low > 0:
+            return "above"
+        return "below" if self.high < 0 else "not measurably different from"
 
 
 def estimate(
@@ -135,7 +136,9 @@ def _variance_from_examples(sides: Sequence[tuple[int, Sequence[Outcomes]]], met
         per_example = np.sum([w * np.equal(labels, o.predictions) for w, o in signed], axis=0)
         return float(per_example.var()) / len(labels)
     weights = _resamples(len(labels))
-    return float(np.sum([w * _weighted(o, metric, weights) for w, o in signed], axis=0).var(ddof=1))
+    return float(
+        np.sum([w * _weighted_score(o, metric, weights) for w, o in signed], axis=0).var(ddof=1)
+    )
 
 
 def _from_variances(value: float, parts: Sequence[tuple[float, float]], seeds: int) -> Estimate:
@@ -186,10 +189,10 @@ def accuracy(results: Sequence[Result], minus: Sequence[Result] | None = None) -
         results = [r for r in results if (r.run.seed, r.data_checksum) in other]
         minus = [other[r.run.seed, r.data_checksum] for r in results]
     require(len({r.run.seed for r in results}) == len(results), "A seed occurs more than once.")
-    rule: Any = estimate_over_folds if len({r.data_checksum for r in results}) > 1 else estimate
-    sides = [[r.outcomes["test"] for r in side] for side in (results, minus) if side is not None]
-    found: Estimate = rule(*sides)
-    return found
+    ours = [result.outcomes["test"] for result in results]
+    theirs = None if minus is None else [result.outcomes["test"] for result in minus]
+    folds_rotate = len({result.data_checksum for result in results}) > 1
+    return estimate_over_folds(ours, theirs) if folds_rotate else estimate(ours, theirs)
 
 
 def estimate_mean(runs: ArrayLike) -> Estimate:

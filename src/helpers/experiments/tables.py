@@ -19,11 +19,9 @@ from helpers.experiments.statistics import (
     score,
 )
 from helpers.experiments.tiers import TIERS
+from helpers.text_table import text_table
 
-COLUMNS = (
-    *("plan", "tier", "dataset", "method", "variant", "model"),
-    *("train_size", "seed", "split", "metric", "value"),
-)
+RUN_COLUMNS = ("dataset", "method", "variant", "model", "train_size", "seed")
 OPEN_CELL = "–"
 
 
@@ -33,13 +31,12 @@ def all_scores(plans: Iterable[str], record: Record) -> pd.DataFrame:
     for name, tier in product(plans, TIERS):
         table = Table.of(name, tier, record)
         for result in table.results:
-            run = result.run
-            identity = (run.dataset, run.method, run.variant, run.model, run.train_size, run.seed)
+            identity = [getattr(result.run, column) for column in RUN_COLUMNS]
             metrics = metrics_for(result.outcomes["validation"], table.metrics)
             for split, metric in product(result.outcomes, metrics):
                 value = score(result.outcomes[split], metric)
                 rows.append((name, tier, *identity, split, metric, value))
-    return pd.DataFrame(rows, columns=list(COLUMNS))
+    return pd.DataFrame(rows, columns=["plan", "tier", *RUN_COLUMNS, "split", "metric", "value"])
 
 
 @dataclass(frozen=True)
@@ -59,20 +56,22 @@ class Table:
         results = {result.run: result for result in self.results + other.results}
         return Table(list(results.values()), self.metrics)
 
-    def select(self, method: str, *, variant: str | None = "", **where: Any) -> list[Result]:
+    def select(self, method: str, **where: object) -> list[Result]:
         """A method's results, narrowed by any field of `Run`. `variant=None` admits them all."""
-        where |= {"method": method} | ({} if variant is None else {"variant": variant})
+        where = {"method": method, "variant": ""} | where
+        if where["variant"] is None:
+            del where["variant"]
         return [r for r in self.results if all(getattr(r.run, k) == v for k, v in where.items())]
 
-    def outcomes(self, method: str, split: str = "test", **where: Any) -> list[Outcomes]:
+    def outcomes(self, method: str, split: str = "test", **where: object) -> list[Outcomes]:
         """One entry per seed."""
         return [r.outcomes[split] for r in self.select(method, **where) if split in r.outcomes]
 
-    def accuracy(self, method: str, **where: Any) -> Estimate:
+    def accuracy(self, method: str, **where: object) -> Estimate:
         """Test accuracy on one data set, over its seeds."""
         return accuracy(self.select(method, **where))
 
-    def gain(self, method: str, over: str, *, variant: str = "", **where: Any) -> Estimate:
+    def gain(self, method: str, over: str, variant: str = "", **where: object) -> Estimate:
         """The paired difference in test accuracy. `variant` is the first method's alone."""
         return accuracy(self.select(method, variant=variant, **where), self.select(over, **where))
 
@@ -83,15 +82,15 @@ class Table:
 
         `of` and `minus` each hold the arguments of `select`.
         """
-        first, *second = (
-            [self.outcomes(dataset=dataset, **where) for dataset in datasets]
-            for where in filter(None, (of, minus))
+        first = [self.outcomes(dataset=dataset, **of) for dataset in datasets]
+        second = (
+            [self.outcomes(dataset=dataset, **minus) for dataset in datasets] if minus else None
         )
         require_recorded(all(first), of)
         metrics = [metrics_for(seeds[0], self.metrics)[0] for seeds in first]
-        return estimate_over_tasks(first, second[0] if second else None, metrics)
+        return estimate_over_tasks(first, second, metrics)
 
-    def cell(self, method: str, split: str = "test", **where: Any) -> str:
+    def cell(self, method: str, split: str = "test", **where: object) -> str:
         """Each metric's mean over seeds, in per cent, as in "80.3 / 85.7"."""
         seeds = self.outcomes(method, split, **where)
         if not seeds:
@@ -100,26 +99,26 @@ class Table:
         means = (sum(score(o, metric) for o in seeds) / len(seeds) for metric in metrics)
         return " / ".join(f"{100 * mean:.1f}" for mean in means)
 
-    def cell_with_margin(self, method: str, **where: Any) -> str:
+    def cell_with_margin(self, method: str, **where: object) -> str:
         """Test accuracy and half the width of its 95% interval, as in "91.2 ± 1.8"."""
         if not self.select(method, **where):
             return OPEN_CELL
         found = self.accuracy(method, **where)
         return f"{100 * found.value:.1f} ± {100 * (found.high - found.value):.1f}"
 
-    def summary(self) -> pd.DataFrame:
+    def as_text(self) -> str:
         """A row per cell, with its test scores or, for a sweep, its validation scores."""
         runs = [result.run for result in self.results]
         cells = {(r.dataset, r.method, r.variant, r.train_size): r for r in runs}
         rows = []
         for (dataset, method, variant, size), run in sorted(cells.items()):
             split = "test" if run.tested else "validation"
-            where: dict[str, Any] = {"dataset": dataset, "variant": variant, "train_size": size}
+            where = {"dataset": dataset, "variant": variant, "train_size": size}
             seeds, cell = len(self.select(method, **where)), self.cell(method, split, **where)
             rows.append((dataset, f"{method} {variant}".strip(), size, split, seeds, cell))
         of_both_kinds = len({r.outcomes["validation"].scored for r in self.results}) > 1
         scores = (" or " if of_both_kinds else " / ").join(self.metrics)
-        return pd.DataFrame(rows, columns=["dataset", "method", "labels", "split", "seeds", scores])
+        return text_table(["dataset", "method", "labels", "split", "seeds", scores], rows)
 
     def best_variant(self, method: str) -> Result:
         """The run of a sweep with the lowest validation loss."""

@@ -5,7 +5,6 @@ papers. `paper` is each paper's whole protocol, for a reader with a GPU.
 """
 
 from dataclasses import replace
-from typing import Any
 
 from helpers.experiments.run import Run
 
@@ -22,11 +21,11 @@ def short_run_rate(model: str) -> float:
     return 2e-4 if model == "small" else 5e-5
 
 
-def with_settings(run: Run, **changes: Any) -> Run:
+def with_settings(run: Run, **changes: object) -> Run:
     """The same run with some settings changed."""
     return replace(run, settings={**run.settings, **changes})
 
 
-def variant_of(run: Run, variant: str, **changes: Any) -> Run:
+def variant_of(run: Run, variant: str, **changes: object) -> Run:
     """The same, under a name that keeps it out of a table's headline rows."""
     return replace(with_settings(run, **changes), variant=variant)

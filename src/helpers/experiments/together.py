@@ -10,10 +10,10 @@ from torch import Tensor
 from helpers.data import Splits, load
 from helpers.data.probes import MINIMAL_PAIRS
 from helpers.errors import SettingError, require
+from helpers.experiments.cs224n import self_guided_run
 from helpers.experiments.meter import environment, metered
 from helpers.experiments.mistakes import read_pairs, worst_mistakes
 from helpers.experiments.perform import draw, evaluate, hardware_for, method_for, outcomes_of
-from helpers.experiments.report import self_guided_run
 from helpers.experiments.result import Result
 from helpers.experiments.run import Run
 from helpers.experiments.search import REPORT_SPACE, read_space, search

@@ -46,7 +46,7 @@ class Chapter:
 
     @property
     def hardware(self) -> Hardware:
-        """For the short runs."""
+        """The best device, in the fp32 that the short runs use."""
         from helpers.models.hardware import best_hardware  # theory chapters never import torch
 
         return best_hardware("fp32")
@@ -87,7 +87,8 @@ def start(
 
         scale = "full" if torch.cuda.is_available() else "quick"
     short_run_model = "small" if model == "auto" else model
-    model = "bert-base" if (model, scale) == ("auto", "full") else short_run_model
+    if model == "auto":
+        model = "bert-base" if scale == "full" else "small"
 
     use_style()
     chapter = Chapter(scale == "full", tuple(listed), model, short_run_model, max_steps)

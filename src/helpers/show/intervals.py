@@ -1,9 +1,9 @@
 """Estimates with their intervals, as text and as a figure. Both are in percentage points."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from helpers.experiments.statistics import Estimate
 from helpers.show.figures import GREY
@@ -16,7 +16,7 @@ def points(difference: Estimate) -> str:
     return difference.in_points()
 
 
-def plot_intervals(axes: Any, series: Mapping[str, Mapping[str, Estimate]]) -> None:
+def plot_intervals(axes: Axes, series: Mapping[str, Mapping[str, Estimate]]) -> None:
     """A line of the plot per row name, and on it a mark and a bar for each series."""
     rows = list(next(iter(series.values())))
     for i, (name, found) in enumerate(series.items()):

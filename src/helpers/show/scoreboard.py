@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from helpers.experiments.claims.rules import Judgement
 
 MARKS = {"holds": "✓", "fails": "✗", "undecided": "?", "untested": "–"}
-PAGES = {
-    **{1: "01_pretext_tasks", 2: "02_finite_classes", 3: "03_infinite_classes"},
-    **{4: "04_nothing_fits", 5: "05_other_domains", 6: "06_covering_numbers", 7: "07_masking"},
-    **{9: "09_mrpc", 10: "10_concatenation", 11: "11_cca", 12: "12_simpletran"},
-    **{13: "13_adapters_and_cost", 14: "14_smart", 15: "15_three_tasks", 16: "16_self_guided"},
-}
+NOTEBOOKS = (
+    "01_pretext_tasks", "02_finite_classes", "03_infinite_classes", "04_nothing_fits",
+    "05_other_domains", "06_covering_numbers", "07_masking", "09_mrpc", "10_concatenation",
+    "11_cca", "12_simpletran", "13_adapters_and_cost", "14_smart", "15_three_tasks",
+    "16_self_guided",
+)  # fmt: skip
+PAGES = {int(name[:2]): name for name in NOTEBOOKS}  # by the chapter's number
 
 
 def judgements_markdown(judgements: Iterable[Judgement]) -> str:
@@ -25,15 +26,13 @@ def judgements_markdown(judgements: Iterable[Judgement]) -> str:
 
 
 def _line(judged: Judgement) -> str:
-    claim, found = judged.claim, judged.evidence
-    verdict = judged.verdict + ", leans against" * (
-        (judged.verdict, found.lean) == ("undecided", "against")
-    )
+    claim, found, verdict = judged.claim, judged.evidence, judged.verdict
+    if verdict == "undecided" and found.direction == "against":
+        verdict += ", leans against"
     facts = [("Published", f"{claim.published}."), ("Here", found.text)]
-    facts += [
-        ("Departure" + ", which could explain a gap" * d.could_explain, d.text)
-        for d in found.departures
-    ]
+    for departure in found.departures:
+        name = "Departure, which could explain a gap" if departure.could_explain else "Departure"
+        facts.append((name, departure.text))
     items = "".join(f"<li><em>{name}:</em> {escape(text)}</li>" for name, text in facts)
     return (
         f'<details class="fl-claim"><summary><b>{MARKS[judged.verdict]} {verdict}.</b> '

@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Iterable
 from importlib.resources import files
 from itertools import product
-from typing import Any
 
 from IPython.display import HTML, display
 from matplotlib.figure import Figure
@@ -16,7 +15,7 @@ from helpers.progress import in_live_notebook
 from helpers.show.figures import image_address, image_tag
 
 
-def explore(function: Callable[..., Figure], **controls: Iterable[Any]) -> None:
+def explore(function: Callable[..., Figure], **controls: Iterable[object]) -> None:
     """Show `function(**values)` with one slider per control, which runs over the values given.
 
     The function's docstring is the figure's alt text. A slider starts at the default of its
@@ -29,7 +28,7 @@ def explore(function: Callable[..., Figure], **controls: Iterable[Any]) -> None:
 class Sliders:
     """A figure as a function of slider positions."""
 
-    def __init__(self, function: Callable[..., Figure], controls: dict[str, list[Any]]) -> None:
+    def __init__(self, function: Callable[..., Figure], controls: dict[str, list[object]]) -> None:
         self.function, self.controls = function, controls
         self.alt = " ".join((function.__doc__ or "").split())
         require(bool(self.alt), "Give the function a docstring: it is the figure's alt text.")
@@ -47,7 +46,7 @@ class Sliders:
         chosen = zip(self.controls.items(), positions, strict=True)
         return image_address(self.function(**{name: values[i] for (name, values), i in chosen}))
 
-    def as_widget(self) -> Any:
+    def as_widget(self) -> object:
         """Only features that ipywidgets 7.7 (Colab's) and 8 share."""
         import ipywidgets
 

@@ -5,11 +5,13 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TypeVar
 
 from IPython.display import HTML, Markdown, display
 
 from helpers.theory.verifier import COLUMNS, Finding
+
+Name = TypeVar("Name")
 
 
 def say(text: str) -> None:
@@ -17,7 +19,7 @@ def say(text: str) -> None:
     display(Markdown(inspect.cleandoc(text)))
 
 
-def show_source(*definitions: Callable[..., Any]) -> None:
+def show_source(*definitions: Callable[..., object]) -> None:
     """Print functions or classes from the package: the very code that the chapter runs."""
     for definition in definitions:
         source = textwrap.dedent(inspect.getsource(definition))
@@ -33,10 +35,13 @@ def escape(value: object) -> str:
 def table_html(header: Sequence[object], rows: Iterable[Sequence[object]], caption: str) -> str:
     """A table that scrolls sideways on a narrow screen. Cells are text, never markup."""
 
-    def line(tag: str, cells: Sequence[object]) -> str:
-        wrap = ' style="white-space:normal;min-width:8em"'  # for sentences, but not for figures
-        parts = (f"<{tag}{wrap * (len(str(c)) > 24)}>{escape(c)}</{tag}>" for c in cells)
-        return "<tr>" + "".join(parts) + "</tr>"
+    def cell(tag: str, value: object) -> str:
+        is_sentence = len(str(value)) > 24  # these wrap, and figures do not
+        style = ' style="white-space:normal;min-width:8em"' if is_sentence else ""
+        return f"<{tag}{style}>{escape(value)}</{tag}>"
+
+    def line(tag: str, values: Sequence[object]) -> str:
+        return "<tr>" + "".join(cell(tag, value) for value in values) + "</tr>"
 
     body = "".join(line("td", row) for row in rows)
     table = f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
@@ -47,10 +52,10 @@ def table_html(header: Sequence[object], rows: Iterable[Sequence[object]], capti
 
 
 def show_table(header: Sequence[object], rows: Iterable[Sequence[object]], caption: str) -> None:
-    """Display that table."""
+    """Display a table under its caption. Cells are text, never markup."""
     display(HTML(table_html(header, rows, caption)))
 
 
-def show_findings(findings: Mapping[Any, Finding], caption: str, first: str = "claim") -> None:
+def show_findings(findings: Mapping[Name, Finding], caption: str, first: str = "claim") -> None:
     """A row for each promise that `verify` has tested."""
     show_table([first, *COLUMNS], [(name, *f.cells()) for name, f in findings.items()], caption)

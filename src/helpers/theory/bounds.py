@@ -8,7 +8,7 @@ from helpers.errors import require
 
 
 class SampleSizes(NamedTuple):
-    """m_u and m_l."""
+    """The sizes of the two samples, which the theorems call m_u and m_l."""
 
     unlabelled: int
     labelled: int

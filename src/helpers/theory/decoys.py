@@ -54,7 +54,7 @@ class DecoyWorld:
 
     @property
     def size(self) -> int:
-        """|H|."""
+        """|H|: the number of encoders."""
         return self.pruned_size(1.0)
 
     def pruned_size(self, threshold: float) -> int:

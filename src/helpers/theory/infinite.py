@@ -42,7 +42,9 @@ class CoordinateWorld(ABC):
     ) -> NDArray[np.float64]:
         """(trials,): the true loss of the worst predictor that fits a fresh sample."""
 
-    def _chance(self, unlabelled: int, labelled: int, epsilon: float, threshold: float) -> float:
+    def _pruning_chance(
+        self, unlabelled: int, labelled: int, epsilon: float, threshold: float
+    ) -> float:
         require_question(unlabelled, labelled, epsilon)
         require(threshold == 0, "This world's learner asks for a pretext loss of exactly 0.")
         return self.prunes(unlabelled)
@@ -50,8 +52,8 @@ class CoordinateWorld(ABC):
     def failure_probability(
         self, unlabelled: int, labelled: int, epsilon: float, threshold: float = 0.0
     ) -> float:
-        """Exactly."""
-        p = self._chance(unlabelled, labelled, epsilon, threshold)
+        """p fails_with(relevant) + (1 - p) fails_with(dimension), where p is `prunes`."""
+        p = self._pruning_chance(unlabelled, labelled, epsilon, threshold)
         cases = ((p, self.relevant), (1 - p, self.dimension))
         return sum(q * self.fails_with(live, labelled, epsilon) for q, live in cases if q > 0)
 
@@ -65,9 +67,10 @@ class CoordinateWorld(ABC):
         trials: int,
         seed: int,
     ) -> int:
-        """How many trials fail."""
+        """In how many trials the worst predictor that fits has a loss above epsilon."""
         rng = np.random.default_rng(seed)
-        pruned = int(rng.binomial(trials, self._chance(unlabelled, labelled, epsilon, threshold)))
+        p = self._pruning_chance(unlabelled, labelled, epsilon, threshold)
+        pruned = int(rng.binomial(trials, p))
         cases = ((pruned, self.relevant), (trials - pruned, self.dimension))
         losses = [self.worst_losses(live, labelled, count, rng) for count, live in cases]
         return int((np.concatenate(losses) > epsilon).sum())
@@ -109,6 +112,7 @@ class CouponWorld(CoordinateWorld):
     most: float = math.inf
 
     def prunes(self, unlabelled: int) -> float:
+        """One example that reveals them is enough."""
         return 1 - 0.5**unlabelled
 
     def fails_with(self, live: int, labelled: int, epsilon: float) -> float:

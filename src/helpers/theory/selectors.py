@@ -62,5 +62,6 @@ class SelectorWorld:
             examples = rng.integers(0, 2**WORD, self.bits, dtype=np.uint64)
             mistakes = self._mistakes(examples[self.encoders], task)
             before_first = np.bitwise_count(~mistakes & (mistakes - np.uint64(1)))  # trailing zeros
-            survived += (survived == word * WORD) * before_first
+            unbeaten = survived == word * WORD
+            survived[unbeaten] += before_first[unbeaten]
         return survived

@@ -40,7 +40,9 @@ class Verdict:
     def outcome(self) -> Literal["holds", "violated", "undecided"]:
         """Decided only when both limits lie on one side of delta."""
         low, high = self.limits()
-        return "holds" if high <= self.delta else "violated" if low > self.delta else "undecided"
+        if high <= self.delta:
+            return "holds"
+        return "violated" if low > self.delta else "undecided"
 
     def __str__(self) -> str:
         low, high = self.limits()

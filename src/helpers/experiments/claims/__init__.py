@@ -2,7 +2,7 @@
 
 from functools import cache, partial
 
-from helpers.experiments.claims import masking, mrpc, report, simpletran, theory
+from helpers.experiments.claims import cs224n, masking, mrpc, simpletran, theory
 from helpers.experiments.claims.rules import Judgement, Tables
 from helpers.experiments.record import Record
 from helpers.experiments.tables import Table
@@ -12,7 +12,7 @@ GROUPS = {
     "masking": masking.CLAIMS,
     "MRPC": mrpc.CLAIMS,
     "SimpleTran": simpletran.CLAIMS,
-    "the report": report.CLAIMS,
+    "the report": cs224n.CLAIMS,
 }
 CLAIMS = {claim.id: claim for claims in GROUPS.values() for claim in claims}
 

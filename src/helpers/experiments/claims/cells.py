@@ -1,37 +1,41 @@
 """The differences that the thesis's claims are about, each read from a table with its interval."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
-from typing import Any
 
-from helpers.experiments.claims.rules import Cells
+from helpers.experiments.claims.rules import Reading
 from helpers.experiments.statistics import Estimate, accuracy, average
 from helpers.experiments.tables import Table
 
 
-def by_set(sets: Iterable[str], method: str, *rivals: str, **how: Any) -> Callable[[Table], Cells]:
+def by_set(sets: Iterable[str], method: str, *rivals: str, variant: str = "") -> Reading:
     """The method's gain over each rival, on each data set."""
-    return lambda table: {
-        f"on {name}" + f" over {rival}" * (len(rivals) > 1): table.gain(
-            method, rival, dataset=name, **how
-        )
-        for name, rival in product(sets, rivals)
-    }
+    return _gains("dataset", {f"on {name}": name for name in sets}, method, rivals, variant)
 
 
-def by_size(sizes: Iterable[int], method: str, *rivals: str) -> Callable[[Table], Cells]:
+def by_size(sizes: Iterable[int], method: str, *rivals: str) -> Reading:
     """The same, at each number of labels."""
+    return _gains("train_size", {f"at {size:,}": size for size in sizes}, method, rivals, "")
+
+
+def _gains(
+    field: str, values: Mapping[str, object], method: str, rivals: Sequence[str], variant: str
+) -> Reading:
+    """A cell for each named value of that field of a run, and each rival."""
+    cells = {
+        name if len(rivals) == 1 else f"{name} over {rival}": (rival, {field: values[name]})
+        for name, rival in product(values, rivals)
+    }
     return lambda table: {
-        f"at {n:,}" + f" over {rival}" * (len(rivals) > 1): table.gain(method, rival, train_size=n)
-        for n, rival in product(sizes, rivals)
+        name: table.gain(method, rival, variant, **where) for name, (rival, where) in cells.items()
     }
 
 
-def on_average(cells: Callable[[Table], Cells]) -> Callable[[Table], Cells]:
+def on_average(cells: Reading) -> Reading:
     """One cell, the mean over independent data sets."""
     return lambda table: {"on average": average(list(cells(table).values()))}
 
 
 def growth(table: Table, method: str, few: int, many: int) -> Estimate:
     """What more labels add."""
-    return accuracy(*(table.select(method, train_size=size) for size in (many, few)))
+    return accuracy(table.select(method, train_size=many), table.select(method, train_size=few))

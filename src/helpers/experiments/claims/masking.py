@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from helpers.experiments.claims.rules import (
-    ABOVE,
     Claim,
     Departure,
     Evidence,
     Tables,
-    exactly,
+    calculated,
     measured,
     untested,
 )
@@ -73,15 +72,17 @@ def _errors() -> NDArray[np.float32]:
 
 
 def pretext_helps(_: Tables) -> Evidence:
-    saved = np.log(_errors()[0] / _errors()[1])
+    end_to_end, pretext_first = _errors()
+    saved = np.log(end_to_end / pretext_first)
     cells = {f"at {n:,} labels": estimate_mean(runs) for n, runs in zip(SIZES, saved, strict=True)}
-    return measured("100 ln(error without it / error with it)", cells, ABOVE)
+    return measured("100 ln(error without it / error with it)", cells)
 
 
 def helps_most_with_few(_: Tables) -> Evidence:
-    saved = (_errors()[0] - _errors()[1]) / VARIANCE
+    end_to_end, pretext_first = _errors()
+    saved = (end_to_end - pretext_first) / VARIANCE
     what = "The error saved at 10 labels less that at 5,000, in per cent of the label's variance"
-    return measured(what, {"": estimate_mean(saved[0] - saved[-1])}, ABOVE)
+    return measured(what, {"": estimate_mean(saved[0] - saved[-1])})
 
 
 @cache
@@ -102,67 +103,45 @@ def frozen_is_good(_: Tables) -> Evidence:
 
 def linear_head_is_better(_: Tables) -> Evidence:
     what = "The cubic head's label error less the linear one's, in per cent of the variance"
-    return measured(what, {"": estimate_mean(_frozen_errors(3) - _frozen_errors(1))}, ABOVE)
+    return measured(what, {"": estimate_mean(_frozen_errors(3) - _frozen_errors(1))})
 
 
 def cubes_cannot_be_exact(_: Tables) -> Evidence:
     z = np.linspace(-5, 5, 101)
     miss = np.abs(((z + 1) ** 3 + (z - 1) ** 3 - 2 * z**3) / 6 - z).max()
-    return exactly(miss > 1e-9, f"[(z + 1)³ + (z − 1)³ − 2z³] / 6 is within {miss:.0e} of z.")
+    return calculated(miss > 1e-9, f"[(z + 1)³ + (z − 1)³ − 2z³] / 6 is within {miss:.0e} of z.")
 
 
 CLAIMS = [
-    Claim(
-        "2.1a",
-        "Thesis, Table 2.1",
-        7,
-        "The pretext task lowers the error at every size.",
-        "By a factor of 1.3 to 5",
-        pretext_helps,
-        (OPTIMISER,),
-    ),
-    Claim(
-        "2.1b",
-        "Thesis, Table 2.1",
-        7,
-        "It helps most when labels are fewest.",
-        "0.68 at 10 labels, 0.0003 at 5,000",
-        helps_most_with_few,
-        (OPTIMISER,),
-    ),
-    Claim(
-        "2.2a",
-        "Thesis, Table 2.2",
-        7,
-        "Under a linear pretext head, the frozen encoder has a label error of 2 to 5.",
-        "An error of 4 to 10% of the variance",
-        frozen_is_good,
-        (OPTIMISER, Departure("The authors' code has other data than the thesis describes.")),
-    ),
-    Claim(
-        "2.2b",
-        "Thesis, Table 2.2",
-        7,
-        "A cubic pretext head gives a far worse encoder than a linear one.",
-        "An error of 19, against 2 to 5",
-        linear_head_is_better,
-        (OPTIMISER,),
-    ),
-    Claim(
-        "2.2c",
-        "Thesis, Table 2.2",
-        7,
-        "A cubic head on one layer cannot reach a pretext loss of zero.",
-        "3e-4",
-        cubes_cannot_be_exact,
-        (Departure("Our layer has biases. The thesis does not say."),),
-    ),
-    Claim(
-        "2.2d",
-        "Thesis §2.4.1",
-        7,
-        "The cubic head pushes the encoder towards cube roots.",
-        "An explanation",
-        untested("It is offered as a reason, and predicts no figure that we could measure."),
-    ),
-]
+    Claim("2.1a", "Thesis, Table 2.1", chapter=7,
+          statement="The pretext task lowers the error at every size.",
+          published="By a factor of 1.3 to 5",
+          test=pretext_helps,
+          departures=(OPTIMISER,)),
+    Claim("2.1b", "Thesis, Table 2.1", chapter=7,
+          statement="It helps most when labels are fewest.",
+          published="0.68 at 10 labels, 0.0003 at 5,000",
+          test=helps_most_with_few,
+          departures=(OPTIMISER,)),
+    Claim("2.2a", "Thesis, Table 2.2", chapter=7,
+          statement="Under a linear pretext head, the frozen encoder has a label error of 2 to 5.",
+          published="An error of 4 to 10% of the variance",
+          test=frozen_is_good,
+          departures=(OPTIMISER,
+                      Departure("The authors' code has other data than the thesis describes."))),
+    Claim("2.2b", "Thesis, Table 2.2", chapter=7,
+          statement="A cubic pretext head gives a far worse encoder than a linear one.",
+          published="An error of 19, against 2 to 5",
+          test=linear_head_is_better,
+          departures=(OPTIMISER,)),
+    Claim("2.2c", "Thesis, Table 2.2", chapter=7,
+          statement="A cubic head on one layer cannot reach a pretext loss of zero.",
+          published="3e-4",
+          test=cubes_cannot_be_exact,
+          departures=(Departure("Our layer has biases. The thesis does not say."),)),
+    Claim("2.2d", "Thesis §2.4.1", chapter=7,
+          statement="The cubic head pushes the encoder towards cube roots.",
+          published="An explanation",
+          test=untested("It is offered as a reason, and predicts no figure that we "
+                        "could measure.")),
+]  # fmt: skip

@@ -12,9 +12,10 @@ from helpers.experiments.statistics import Estimate
 from helpers.experiments.tables import Table
 from helpers.theory.verdict import Verdict
 
-Lean = Literal["for", "against", "neither", "none"]
+Direction = Literal["for", "against", "neither", "none"]  # with "none" there is no evidence
 Tables = Callable[[str, str], Table]  # (plan, tier) -> its results
 Cells = Mapping[str, Estimate]
+Reading = Callable[[Table], Cells]  # the cells that a claim is about
 Range = tuple[float, float]
 
 VERDICTS = ("holds", "fails", "undecided", "untested")
@@ -36,7 +37,7 @@ class Departure:
 class Evidence:
     """What a test found. A rerun also keeps its `cells`, and the range that was `claimed`."""
 
-    lean: Lean
+    direction: Direction
     text: str
     departures: tuple[Departure, ...] = ()
     cells: Cells = field(default_factory=dict)
@@ -57,7 +58,7 @@ class Claim:
     departures: tuple[Departure, ...] = ()
 
     def judge(self, tables: Tables) -> "Judgement":
-        """Run the test."""
+        """The evidence, with those of our departures that apply in the tier that supplied it."""
         found = self.test(tables)
         made = tuple(d for d in self.departures if not (d.saves_time and found.tier == "paper"))
         return Judgement(self, replace(found, departures=made + found.departures))
@@ -73,10 +74,11 @@ class Judgement:
     @property
     def verdict(self) -> str:
         """Evidence against a claim refutes it only if none of our departures could explain it."""
-        lean = self.evidence.lean
-        if lean == "against" and not any(d.could_explain for d in self.evidence.departures):
+        found = self.evidence
+        excused = any(departure.could_explain for departure in found.departures)
+        if found.direction == "against" and not excused:
             return "fails"
-        return {"for": "holds", "none": "untested"}.get(lean, "undecided")
+        return {"for": "holds", "none": "untested"}.get(found.direction, "undecided")
 
     def summary(self) -> dict[str, Any]:
         """As `fewlabels claims --json` prints it."""
@@ -84,25 +86,27 @@ class Judgement:
         named = ("id", "source", "chapter", "statement", "published")
         return {name: getattr(claim, name) for name in named} | {
             "verdict": self.verdict,
-            "lean": found.lean,
+            "lean": found.direction,
             "evidence": found.text,
             "departures": [departure.text for departure in found.departures],
         }
 
 
-def exactly(true: bool, text: str) -> Evidence:
+def calculated(true: bool, text: str) -> Evidence:
     """For what a calculation settles."""
     return Evidence("for" if true else "against", text)
 
 
 def simulated(verdict: Verdict, world: str, proved: bool = True) -> Evidence:
     """For a theorem. One world can refute it, but only with a proof beside it does it hold."""
-    leans: dict[str, Lean] = {"holds": "for" if proved else "neither", "violated": "against"}
     (low, high), rate = verdict.limits(), verdict.rate
     text = (
         f"{world}: a failure rate of {rate:.3f} ({low:.3f} to {high:.3f}), for δ = {verdict.delta}."
     )
-    return Evidence(leans.get(verdict.outcome, "neither"), text + " It is unproved." * (not proved))
+    text = text if proved else f"{text} It is unproved."
+    if verdict.outcome == "violated":
+        return Evidence("against", text)
+    return Evidence("for" if verdict.outcome == "holds" and proved else "neither", text)
 
 
 def untested(reason: str) -> Callable[[Tables], Evidence]:
@@ -110,39 +114,43 @@ def untested(reason: str) -> Callable[[Tables], Evidence]:
     return lambda _: Evidence("none", reason)
 
 
-def lean_of(cells: Sequence[Estimate], claimed: Range, seed_luck: float = SEED_LUCK) -> Lean:
+def direction_of(
+    cells: Sequence[Estimate], claimed: Range, seed_luck: float = SEED_LUCK
+) -> Direction:
     """For, if every interval lies in the claimed range. Against, if any lies wholly outside it.
 
     Among n cells one may stray by chance, so to count against the claim, a cell's interval must
     stay outside when its 5% risk is divided by n (Bonferroni).
     """
-    low, high, inside, outside = *claimed, [], []
+    low, high = claimed
+    inside, outside = [], []
     for cell in cells:
-        reach, luck = cell.high - cell.value, seed_luck * (cell.seeds == 1)
+        reach = cell.high - cell.value
+        luck = seed_luck if cell.seeds == 1 else 0.0
         stretch = stdtrit(cell.freedom, 1 - 0.025 / len(cells)) / stdtrit(cell.freedom, 0.975)
         inside.append(low < cell.value - reach - luck and cell.value + reach + luck < high)
         wide = stretch * reach + luck
         outside.append(cell.value + wide < low or cell.value - wide > high)
-    return "against" if any(outside) else "for" if all(inside) else "neither"
+    if any(outside):
+        return "against"
+    return "for" if all(inside) else "neither"
 
 
-def measured(what: str, cells: Cells, claimed: Range) -> Evidence:
+def measured(what: str, cells: Cells, claimed: Range = ABOVE) -> Evidence:
     """For differences with intervals. The text gives the lowest cell and the highest."""
     ordered = sorted(cells, key=lambda name: cells[name].value)
-    ends = [
-        f"{cells[name].in_points()} {name}".strip()
-        for name in dict.fromkeys([ordered[0], ordered[-1]])
-    ]
-    spread = ends[0] if len(cells) == 1 else f"{len(cells)} cells, from {' to '.join(ends)}"
-    text = f"{what}: {spread}." + " One seed." * all(c.seeds == 1 for c in cells.values())
-    return Evidence(lean_of(list(cells.values()), claimed), text, cells=cells, claimed=claimed)
+    lowest, highest = (f"{cells[n].in_points()} {n}".strip() for n in (ordered[0], ordered[-1]))
+    spread = lowest if len(cells) == 1 else f"{len(cells)} cells, from {lowest} to {highest}"
+    caveat = " One seed." if all(cell.seeds == 1 for cell in cells.values()) else ""
+    direction = direction_of(list(cells.values()), claimed)
+    return Evidence(direction, f"{what}: {spread}.{caveat}", cells=cells, claimed=claimed)
 
 
 SMALL_ENCODER = Departure("A six-layer encoder stands in for BERT-base.")
 
 
 def rerun(
-    plans: str, what: str, cells: Callable[[Table], Cells], claimed: Range = ABOVE
+    plans: str, what: str, cells: Reading, claimed: Range = ABOVE
 ) -> Callable[[Tables], Evidence]:
     """A test on the record: in the most faithful tier that has a result for every cell.
 

@@ -8,7 +8,14 @@ from itertools import combinations, product
 import numpy as np
 from scipy.stats import ortho_group
 
-from helpers.experiments.claims.rules import Claim, Departure, Evidence, Tables, exactly, simulated
+from helpers.experiments.claims.rules import (
+    Claim,
+    Departure,
+    Evidence,
+    Tables,
+    calculated,
+    simulated,
+)
 from helpers.methods.cca import CCA, residuals
 from helpers.theory import bounds
 from helpers.theory.decoys import DecoyWorld, Group, near_tight_world
@@ -19,7 +26,9 @@ from helpers.theory.verdict import Verdict
 from helpers.theory.verifier import verify
 
 EPSILON, EPSILON_R, DELTA = 0.1, 0.1, 0.05
-FINITE = Departure("Finite classes, with explicit constants in the place of O(·).", False)
+FINITE = Departure(
+    "Finite classes, with explicit constants in the place of O(·).", could_explain=False
+)
 
 
 def theorem_1(_: Tables) -> Evidence:
@@ -32,7 +41,8 @@ def theorem_1(_: Tables) -> Evidence:
 
 
 def theorem_2(_: Tables, printed: bool) -> Evidence:
-    size = (bounds.printed_vc_size if printed else bounds.vc_size)(5, EPSILON, DELTA / 2)
+    bound = bounds.printed_vc_size if printed else bounds.vc_size
+    size = bound(5, EPSILON, DELTA / 2)
     found = verify(CouponWorld(49, 49, most=5), (0, size), EPSILON)
     return simulated(found.verdict, f"VC dimension 5 and {size:,} labels", proved=not printed)
 
@@ -43,7 +53,7 @@ def composition(_: Tables) -> Evidence:
     text = (
         f"One real parameter and one fixed f give {count:,} of the 4,096 labellings of 12 points."
     )
-    return exactly(count < 2**12, text)
+    return calculated(count < 2**12, text)
 
 
 def _imperfect(world: DecoyWorld, epsilon: float, slack: int = 2) -> Verdict:
@@ -84,12 +94,13 @@ def concatenation(_: Tables) -> Evidence:
     shares = []
     for c in (0.25, 1, 4):
         views = np.vstack([np.diag([c, 0, 1, 0]), np.diag([0, c, 0, 1])])
-        w = (world := TwoViewWorld(views, np.array([1.0, 1, 0, 0]))).recovering_weights
+        world = TwoViewWorld(views, np.array([1.0, 1, 0, 0]))
+        w = world.recovering_weights
         world = replace(world, kick=w / np.linalg.norm(w))  # sigma = 1, all in the worst direction
         excess = world.excess_loss(w, "absolute")
         shares += [excess / world.bound(), excess / (math.sqrt(2) / c)]
     text = f"Under the worst noise, the excess loss is {max(shares):.3f} times the bound, √2 σ / c."
-    return exactly(max(shares) <= 1 + 1e-9, text)
+    return calculated(max(shares) <= 1 + 1e-9, text)
 
 
 def _two_clues() -> tuple[CCA, list[np.ndarray], np.ndarray]:
@@ -100,18 +111,19 @@ def _two_clues() -> tuple[CCA, list[np.ndarray], np.ndarray]:
 
 
 def theorem_7(_: Tables) -> Evidence:
-    (cca, views, _hidden), w = _two_clues(), np.array([1.0, 1, 0, 0, 0, 0, 0])
+    cca, views, _hidden = _two_clues()
+    w = np.array([1.0, 1, 0, 0, 0, 0, 0])
     averaged = sum(weights.T @ view for weights, view in zip(cca.weights_, views, strict=True))
     merged, joined = best_accuracy(np.asarray(averaged), w), best_accuracy(np.vstack(views), w)
     text = f"The best accuracy is {merged:.0%} after CCA, and {joined:.0%} after concatenation."
-    return exactly(merged < 0.501 and joined > 0.999, text)
+    return calculated(merged < 0.501 and joined > 0.999, text)
 
 
 def residual_formula(_: Tables) -> Evidence:
     cca, views, hidden = _two_clues()
     left = residuals(cca, hidden @ views[0].T, hidden @ views[1].T, as_printed=True)[:, 1]
     r = abs(np.corrcoef(left, hidden[:, 2])[0, 1])
-    return exactly(r < 0.1, f"It has a correlation of {r:.2f} with a coordinate that CCA kept.")
+    return calculated(r < 0.1, f"It has a correlation of {r:.2f} with a coordinate that CCA kept.")
 
 
 def masked_coordinate(_: Tables, equal: bool) -> Evidence:
@@ -121,7 +133,7 @@ def masked_coordinate(_: Tables, equal: bool) -> Evidence:
     loss = 1 - (w @ covariance[5]) ** 2 / np.maximum((w @ covariance * w).sum(axis=1), 1e-12)
     kept = int((loss <= loss.min() + 1e-9).sum())
     text = f"{kept} of {len(w)} linear encoders have the least pretext loss."
-    return exactly(kept == (1 if equal else len(w)), text)
+    return calculated(kept == (1 if equal else len(w)), text)
 
 
 def _linear_world() -> LinearWorld:
@@ -136,7 +148,7 @@ def linear_cover(_: Tables) -> Evidence:
     text = (
         f"{kept} of {len(families):,} families survives, and the others are {gap:.2f} or more away."
     )
-    return exactly(kept == 1 and gap >= math.sqrt(2) - 1e-9, text)
+    return calculated(kept == 1 and gap >= math.sqrt(2) - 1e-9, text)
 
 
 def linear_saving(_: Tables) -> Evidence:
@@ -145,154 +157,98 @@ def linear_saving(_: Tables) -> Evidence:
         losses = np.array([world.label_losses(encoder, m, 200, rng) for m in range(1, 21)])
         needed.append([np.argmax((losses > e).mean(axis=1) <= DELTA) for e in (0.01, 0.001)])
     coarse, fine = np.subtract(needed[0], needed[1])
-    return exactly(fine > 2 * coarse, f"It saves {coarse} labels at ε = 0.01, and {fine} at 0.001.")
+    return calculated(
+        fine > 2 * coarse, f"It saves {coarse} labels at ε = 0.01, and {fine} at 0.001."
+    )
 
 
 CLAIMS = [
-    Claim(
-        "2.1.2a",
-        "Thesis §2.1.2",
-        1,
-        "With independent coordinates, masking prunes nothing.",
-        "An example",
-        partial(masked_coordinate, equal=False),
-    ),
-    Claim(
-        "2.1.2b",
-        "Thesis §2.1.2",
-        1,
-        "With equal coordinates, one encoder is left.",
-        "An example",
-        partial(masked_coordinate, equal=True),
-        (Departure("The thesis names no class of encoders. Ours are linear."),),
-    ),
-    Claim(
-        "T1",
-        "Thesis, Theorem 1",
-        2,
-        "For finite classes, the labels pay only for the pruned class.",
-        "A proof",
-        theorem_1,
-    ),
-    Claim(
-        "T2",
-        "Thesis, Theorem 2",
-        3,
-        "The same is true with VC dimensions.",
-        "A proof",
-        partial(theorem_2, printed=False),
-        (Departure("The standard argument's constants, which are larger.", False),),
-    ),
-    Claim(
-        "T2-constants",
-        "Thesis, Theorem 2",
-        3,
-        "Its printed sample sizes are enough.",
-        "Constants of 1",
-        partial(theorem_2, printed=True),
-    ),
-    Claim(
-        "composition",
-        "Thesis §2.3.1",
-        3,
-        "A composition's dimension is about the sum of its parts'.",
-        "A remark",
-        composition,
-        (Departure("Our encoder is real-valued. The remark may mean binary ones only."),),
-    ),
-    Claim(
-        "T3",
-        "Thesis, Theorem 3",
-        4,
-        "With an imperfect pretext task, of order 1/ε labels are enough.",
-        "A proof",
-        partial(theorem_3, slack=2),
-        (FINITE, Departure("The labels pay for the class pruned at εᵣ + 2ε.", False)),
-    ),
-    Claim(
-        "T3-class",
-        "Thesis, Theorem 3",
-        4,
-        "Its learner's labels need pay only for the class pruned at εᵣ + ε.",
-        "Its last sentence",
-        partial(theorem_3, slack=1),
-        (FINITE,),
-    ),
-    Claim(
-        "T4",
-        "Thesis, Theorem 4",
-        4,
-        "With noisy labels too, of order 1/ε² are enough.",
-        "A proof",
-        partial(noisy_theorem, pretext_loss=0.5, name="Labels that are a quarter wrong"),
-        (FINITE,),
-    ),
-    Claim(
-        "T5",
-        "Thesis, Theorem 5",
-        5,
-        "The unlabelled data may come from another distribution.",
-        "A proof",
-        partial(noisy_theorem, pretext_loss=0.1, name="Foreign data that prunes nothing"),
-        (FINITE, Departure("The class is pruned under that other distribution.", False)),
-    ),
-    Claim(
-        "T6E",
-        "Thesis §A.1",
-        6,
-        "Covering numbers can take the place of VC dimensions.",
-        "A proof",
-        partial(covering_theorem, top=1),
-        (Departure("Losses lie between 0 and 1, and the proof takes L of 4 or more.", False),),
-    ),
-    Claim(
-        "T6E-unbounded",
-        "Thesis §A.1",
-        6,
-        "That needs no bound on the loss.",
-        "None is stated",
-        partial(covering_theorem, top=1000),
-    ),
-    Claim(
-        "2.3.4a",
-        "Thesis §2.3.4",
-        6,
-        "Reconstruction leaves one of C(d, r) families of encoders, which lie far apart.",
-        "An example",
-        linear_cover,
-    ),
-    Claim(
-        "2.3.4b",
-        "Thesis §2.3.4",
-        6,
-        "The saving in labels grows as r/ε.",
-        "From the bound",
-        linear_saving,
-        (Departure("The thesis compares two upper bounds. We count the labels needed."),),
-    ),
-    Claim(
-        "T6C",
-        "Thesis §3.2.1",
-        10,
-        "Concatenation loses at most λσ‖w̄‖, which in the example is of order σ/c.",
-        "A proof",
-        concatenation,
-        (Departure("σ² is the noise's total over all coordinates.", False),),
-    ),
-    Claim(
-        "T7",
-        "Thesis, Theorem 7",
-        11,
-        "CCA can discard a label that concatenation keeps.",
-        "A proof",
-        theorem_7,
-    ),
-    Claim(
-        "residual",
-        "Thesis §3.2.2",
-        11,
-        "v − ΦᵀΦv is what CCA left out of a view.",
-        "A definition",
-        residual_formula,
-    ),
-]
+    Claim("2.1.2a", "Thesis §2.1.2", chapter=1,
+          statement="With independent coordinates, masking prunes nothing.",
+          published="An example",
+          test=partial(masked_coordinate, equal=False)),
+    Claim("2.1.2b", "Thesis §2.1.2", chapter=1,
+          statement="With equal coordinates, one encoder is left.",
+          published="An example",
+          test=partial(masked_coordinate, equal=True),
+          departures=(Departure("The thesis names no class of encoders. Ours are linear."),)),
+    Claim("T1", "Thesis, Theorem 1", chapter=2,
+          statement="For finite classes, the labels pay only for the pruned class.",
+          published="A proof",
+          test=theorem_1),
+    Claim("T2", "Thesis, Theorem 2", chapter=3,
+          statement="The same is true with VC dimensions.",
+          published="A proof",
+          test=partial(theorem_2, printed=False),
+          departures=(Departure("The standard argument's constants, which are larger.",
+                                could_explain=False),)),
+    Claim("T2-constants", "Thesis, Theorem 2", chapter=3,
+          statement="Its printed sample sizes are enough.",
+          published="Constants of 1",
+          test=partial(theorem_2, printed=True)),
+    Claim("composition", "Thesis §2.3.1", chapter=3,
+          statement="A composition's dimension is about the sum of its parts'.",
+          published="A remark",
+          test=composition,
+          departures=(Departure("Our encoder is real-valued. The remark may mean binary "
+                                "ones only."),)),
+    Claim("T3", "Thesis, Theorem 3", chapter=4,
+          statement="With an imperfect pretext task, of order 1/ε labels are enough.",
+          published="A proof",
+          test=partial(theorem_3, slack=2),
+          departures=(FINITE,
+                      Departure("The labels pay for the class pruned at εᵣ + 2ε.",
+                                could_explain=False))),
+    Claim("T3-class", "Thesis, Theorem 3", chapter=4,
+          statement="Its learner's labels need pay only for the class pruned at εᵣ + ε.",
+          published="Its last sentence",
+          test=partial(theorem_3, slack=1),
+          departures=(FINITE,)),
+    Claim("T4", "Thesis, Theorem 4", chapter=4,
+          statement="With noisy labels too, of order 1/ε² are enough.",
+          published="A proof",
+          test=partial(noisy_theorem, pretext_loss=0.5, name="Labels that are a quarter wrong"),
+          departures=(FINITE,)),
+    Claim("T5", "Thesis, Theorem 5", chapter=5,
+          statement="The unlabelled data may come from another distribution.",
+          published="A proof",
+          test=partial(noisy_theorem, pretext_loss=0.1, name="Foreign data that prunes nothing"),
+          departures=(FINITE,
+                      Departure("The class is pruned under that other distribution.",
+                                could_explain=False))),
+    Claim("T6E", "Thesis §A.1", chapter=6,
+          statement="Covering numbers can take the place of VC dimensions.",
+          published="A proof",
+          test=partial(covering_theorem, top=1),
+          departures=(Departure("Losses lie between 0 and 1, and the proof takes L of 4 or more.",
+                                could_explain=False),)),
+    Claim("T6E-unbounded", "Thesis §A.1", chapter=6,
+          statement="That needs no bound on the loss.",
+          published="None is stated",
+          test=partial(covering_theorem, top=1000)),
+    Claim("2.3.4a", "Thesis §2.3.4", chapter=6,
+          statement="Reconstruction leaves one of C(d, r) families of encoders, which "
+                    "lie far apart.",
+          published="An example",
+          test=linear_cover),
+    Claim("2.3.4b", "Thesis §2.3.4", chapter=6,
+          statement="The saving in labels grows as r/ε.",
+          published="From the bound",
+          test=linear_saving,
+          departures=(Departure("The thesis compares two upper bounds. We count the "
+                                "labels needed."),)),
+    Claim("T6C", "Thesis §3.2.1", chapter=10,
+          statement="Concatenation loses at most λσ‖w̄‖, which in the example is of order σ/c.",
+          published="A proof",
+          test=concatenation,
+          departures=(Departure("σ² is the noise's total over all coordinates.",
+                                could_explain=False),)),
+    Claim("T7", "Thesis, Theorem 7", chapter=11,
+          statement="CCA can discard a label that concatenation keeps.",
+          published="A proof",
+          test=theorem_7),
+    Claim("residual", "Thesis §3.2.2", chapter=11,
+          statement="v − ΦᵀΦv is what CCA left out of a view.",
+          published="A definition",
+          test=residual_formula),
+]  # fmt: skip

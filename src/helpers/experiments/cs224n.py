@@ -1,8 +1,7 @@
-"""The three plans behind part IV, which teaches the report of Bai, Kim and Turk."""
+"""The three plans behind part IV, which teaches the CS224N report of Bai, Kim and Turk."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from helpers.data.datasets import dataset_spec, training_sizes
 from helpers.experiments.run import Run
@@ -13,7 +12,7 @@ SWEEP_EPSILONS = (1e-5, 1e-4, 1e-3, 3e-3, 1e-2)
 # word vectors are 0.76 times as large, so its radius is too.
 EPSILON = {"small": 1e-3, "bert-base": 7.6e-4}
 # Each arm is SMART with a part taken away. arm: its settings
-ARMS: dict[str, dict[str, Any]] = {
+ARMS: dict[str, dict[str, float]] = {
     "dropout": {"epsilon": 0.0, "same_dropout": False, "teacher_weight": 0.0},
     "random": {"ascent_steps": 0, "teacher_weight": 0.0},
     "adversarial": {"teacher_weight": 0.0},
@@ -26,9 +25,13 @@ TEST_SAMPLE = 4000  # of Quora's 20,212 pairs: to score them all takes longer th
 # A whole epoch of SMART, 715 steps, takes BERT-base over seven hours on one core without bf16.
 SHORT_STEPS = 143
 # The report gives no weights for the two terms, so they keep their published value of 1.
-REPORT_SETTINGS: dict[str, Any] = {
-    **{"rate": 1e-5, "head_dropout": 0.3, "momentum": 0.99, "same_dropout": False},
-    **{"epsilon": 1e-5, "sigma": 0.01, "eta": 1e-3},
+REPORT_TRAINING = {"rate": 1e-5, "head_dropout": 0.3}
+REPORT_SMART = {
+    "epsilon": 1e-5,
+    "sigma": 0.01,
+    "eta": 1e-3,
+    "momentum": 0.99,
+    "same_dropout": False,
 }
 SEARCH_TRIALS = 12
 
@@ -54,12 +57,15 @@ def arm_run(arm: str, model: str = "small", seed: int = 0) -> Run:
     return run if arm == "both" else variant_of(run, arm, **ARMS[arm])
 
 
+def _untested(run: Run, without: tuple[str, ...]) -> Run:
+    """A run that only chooses settings, and so leaves the test split alone."""
+    settings = {name: value for name, value in run.settings.items() if name not in without}
+    return replace(run, settings=settings, tested=False)
+
+
 def _swept(model: str, epsilon: float) -> Run:
     run = variant_of(arm_run("adversarial", model), f"epsilon={epsilon:g}", epsilon=epsilon)
-    settings = {
-        k: v for k, v in run.settings.items() if k not in ("validation_size", "measure_every")
-    }
-    return replace(run, settings=settings, tested=False)
+    return _untested(run, without=("validation_size", "measure_every"))
 
 
 def smart(tier: str) -> Iterator[Run]:
@@ -75,17 +81,19 @@ def smart(tier: str) -> Iterator[Run]:
         settings = {"max_length": 128, "rate": 5e-5, "epochs": 3, "batch_size": 32, "min_steps": 48}
         yield Run("mrpc", "constant", "", size)
         for seed in range(3):
-            yield (plain := Run("mrpc", "finetune", model, size, seed, settings))
+            plain = Run("mrpc", "finetune", model, size, seed, settings)
+            yield plain
             yield with_settings(replace(plain, method="smart"), epsilon=_epsilon(model))
 
 
 def task_runs(
-    method: str, model: str, size: int | None, seed: int = 0, variant: str = "", **changes: Any
+    method: str, model: str, size: int | None, seed: int = 0, variant: str = "", **changes: object
 ) -> list[Run]:
     """A run for each of the three tasks, with `size` labels each or, with None, all of them."""
     sizes = {task: size or whole for task, whole in TASK_SIZES.items()}
-    settings: dict[str, Any] = {"validation_size": 400}
-    settings |= {"test_size": TEST_SAMPLE} if size and model == "small" else {}
+    settings: dict[str, object] = {"validation_size": 400}
+    if size and model == "small":
+        settings["test_size"] = TEST_SAMPLE
     if method == "constant":
         return [Run(task, method, "", n, seed, settings) for task, n in sizes.items()]
     if method != "frozen":  # heads on a frozen encoder share nothing, so each is fitted alone
@@ -102,10 +110,10 @@ def multitask(tier: str) -> Iterator[Run]:
     """One encoder for SST-5, Quora and STS-B."""
     model, size = TIERS[tier], TASK_LABELS if tier == "small" else None
     # The report trains for five epochs, on all of Quora; the course's files hold a part of it.
-    longer: dict[str, Any] = {"epochs": 5} if tier == "paper" else {}
+    longer = {"epochs": 5} if tier == "paper" else {}
     yield from task_runs("constant", model, size)
     if tier == "base":
-        short: dict[str, Any] = {"max_steps": SHORT_STEPS, "test_size": TEST_SAMPLE}
+        short = {"max_steps": SHORT_STEPS, "test_size": TEST_SAMPLE}
         for method in ("frozen", "finetune"):
             yield from task_runs(method, model, size)
         for method in ("finetune", "smart"):  # SMART's control takes the same few steps
@@ -114,21 +122,23 @@ def multitask(tier: str) -> Iterator[Run]:
     for seed in range(3):
         yield from task_runs("frozen", model, size, seed)
         for method in ("finetune", "smart"):
-            yield from task_runs(method, model, size, seed, **longer)
-    yield from task_runs("smart", model, size, 0, "report", **REPORT_SETTINGS, **longer)
+            yield from task_runs(method, model, size, seed, "", **longer)
+    yield from task_runs(
+        "smart", model, size, 0, "report", **REPORT_TRAINING, **REPORT_SMART, **longer
+    )
     yield from task_runs("finetune", model, size, 0, "cosine", pairs="apart", **longer)
     for method in ("finetune", "smart"):
         yield from task_runs(method, model, size, 0, "self-guided", start="sg-opt", **longer)
     for reduced, epochs in zip(REDUCED_SIZES, (8, 5), strict=True):
-        few: dict[str, Any] = {"epochs": epochs}
-        yield from task_runs("finetune", model, reduced, **few)
-        yield from task_runs("finetune", model, reduced, 0, "self-guided", start="sg-opt", **few)
+        yield from task_runs("finetune", model, reduced, epochs=epochs)
+        yield from task_runs(
+            "finetune", model, reduced, 0, "self-guided", start="sg-opt", epochs=epochs
+        )
     trials, labels = (SEARCH_TRIALS, 64) if tier == "small" else (40, 1000)
     searched = {"trials": trials, "epochs": 3, "validation_size": 150}
     for run in task_runs("smart", model, labels, 0, "search", **searched):
         # The search sets the radius, so these runs do not depend on the sweep's choice.
-        settings = {name: value for name, value in run.settings.items() if name != "epsilon"}
-        yield replace(run, settings=settings, tested=False)
+        yield _untested(run, without=("epsilon",))
 
 
 def self_guided_run(method: str, model: str, seed: int = 0) -> Run:
@@ -139,7 +149,9 @@ def self_guided_run(method: str, model: str, seed: int = 0) -> Run:
 
 def batch_run(batch_size: int, at_once: int, sentences: int | None = SUBSET, seed: int = 0) -> Run:
     """BERT-base's last weights after one epoch. Only the `at_once` sentences meet in a contrast."""
-    variant = f"batch={batch_size}" + f", accumulated from {at_once}" * (at_once < batch_size)
+    variant = f"batch={batch_size}"
+    if at_once < batch_size:
+        variant += f", accumulated from {at_once}"
     settings = {"batch_size": batch_size, "micro_batch_size": at_once, "sentences": sentences}
     return Run("stsb", "sg-opt", "bert-base", 0, seed, settings | {"validation_size": 100}, variant)
 

@@ -1,0 +1,175 @@
+"""The claims of Bai, Kim and Turk."""
+
+import math
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from helpers.experiments.claims.rules import (
+    BELOW,
+    LEVEL,
+    Cells,
+    Claim,
+    Departure,
+    Evidence,
+    Reading,
+    Tables,
+    calculated,
+    rerun,
+    untested,
+)
+from helpers.experiments.cs224n import REDUCED_SIZES, TASK_LABELS, TASK_SIZES
+from helpers.experiments.published import REPORT_TASKS
+from helpers.experiments.result import Result
+from helpers.experiments.statistics import Estimate, estimate, estimate_mean
+from helpers.experiments.tables import Table
+
+TASKS = list(TASK_SIZES)
+BRIEF = Departure("Far fewer steps than the report takes, and only a part of Quora.")
+INPUTS = Departure("We measure steepness in the input. The report speaks of the loss surface.")
+OUR_SMART = Departure("A radius chosen on validation, and weights of 1, which the report omits.")
+BASELINE, FINAL = (np.array(list(row.values())) for row in REPORT_TASKS.values())
+
+
+def overall(table: Table, method: str, minus: str | None = None, variant: str = "") -> Cells:
+    """On the headline runs: all labels with BERT-base, and the most that the small encoder has."""
+    whole = Table([r for r in table.results if r.run.train_size >= TASK_LABELS], table.metrics)
+    rival = {"method": minus, "variant": variant} if minus else None
+    return {"": whole.mean(TASKS, {"method": method, "variant": variant}, rival)}
+
+
+def smarts_overall_lead(table: Table) -> Cells:
+    """Where SMART's run is cut short, it is set against a plain run of the same length."""
+    variant = "short" if table.select("smart", variant="short") else ""
+    return overall(table, "smart", "finetune", variant)
+
+
+def smarts_lead(table: Table) -> Cells:
+    dataset = "mrpc" if table.select("smart", dataset="mrpc") else "sst5"
+    return {f"on {dataset}": table.gain("smart", "finetune", dataset=dataset)}
+
+
+def self_guided_start(*sizes: int) -> Reading:
+    """Its gain in the overall score, at each number of labels."""
+
+    def gain(table: Table, size: int) -> Estimate:
+        usual = {"method": "finetune", "train_size": size, "seed": 0}
+        return table.mean(TASKS, usual | {"variant": "self-guided"}, usual)
+
+    return lambda table: {f"at {size}": gain(table, size) for size in sizes}
+
+
+def log_ratio(figure: Callable[[Result], float]) -> Reading:
+    """ln(SMART's figure / plain fine-tuning's), over the seeds that both have on SST-5."""
+
+    def cells(table: Table) -> Cells:
+        pairs = product(*(table.select(m, dataset="sst5") for m in ("smart", "finetune")))
+        logs = [math.log(figure(a) / figure(b)) for a, b in pairs if a.run.seed == b.run.seed]
+        return {"": estimate_mean(logs)}
+
+    return cells
+
+
+def spectral_change(table: Table) -> Cells:
+    curves = [r.details["log_spectral_product"] for r in table.select("smart", dataset="sst5")]
+    return {"": estimate_mean([math.log(10) * (curve[-1] - curve[0]) for curve in curves])}
+
+
+def gain_at_batch_16(table: Table) -> Cells:
+    tuned, best = table.outcomes("sg-opt"), table.outcomes("untuned", variant="max, layer 2")
+    return {"": estimate(tuned, best, "spearman")}
+
+
+def gain_is_10_4(_: Tables) -> Evidence:
+    before, after = (np.append(row, [row[:2].mean(), row.mean()]) for row in (BASELINE, FINAL))
+    gains = np.append(after - before, 100 * (after / before - 1))
+    nearest = gains[np.abs(gains - 10.4).argmin()]
+    text = (
+        f"Of its gains by task and on average, in points or per cent, the nearest is {nearest:.1f}."
+    )
+    return calculated(abs(nearest - 10.4) < 0.15, text)
+
+
+def sts_rises(_: Tables) -> Evidence:
+    rise = FINAL[2] / BASELINE[2] - 1
+    return calculated(round(100 * rise) == 393, f"From its own two scores, {rise:.0%}.")
+
+
+def product_is_a_bound(_: Tables) -> Evidence:
+    weights = np.full(12, 0.1)
+    stretch, bound = np.prod(1 + weights), np.prod(weights)
+    text = f"Twelve blocks x + 0.1x stretch by {stretch:.2f}, and their product is {bound:.0e}."
+    return calculated(bool(stretch <= bound), text)
+
+
+CLAIMS = [
+    Claim("R-scores", "Report, results", chapter=15,
+          statement="One BERT can reach 60 overall on the three tasks.",
+          published="60.0",
+          test=rerun("multitask", "Plain fine-tuning's overall score",
+                     lambda t: overall(t, "finetune"), (FINAL.mean() / 100, math.inf)),
+          departures=(BRIEF,)),
+    Claim("R-10.4", "Report, abstract", chapter=15,
+          statement="The final model gains 10.4% in accuracy.",
+          published="10.4%",
+          test=gain_is_10_4),
+    Claim("R-393", "Report, results", chapter=15,
+          statement="Its correlation on STS-B rises by 393%.",
+          published="0.127 to 0.626",
+          test=sts_rises),
+    Claim("R-smart-a", "Report, results", chapter=15,
+          statement="SMART raises the overall score.",
+          published="38.8 to 60.0, with other changes",
+          test=rerun("multitask", "Its lead over plain fine-tuning", smarts_overall_lead),
+          departures=(BRIEF, OUR_SMART)),
+    Claim("R-smart-b", "Report, analysis", chapter=14,
+          statement="SMART makes the network smoother.",
+          published="Inferred from Equation 2",
+          test=rerun("smart", "100 ln(its steepness / plain fine-tuning's)",
+                     log_ratio(lambda r: r.details["gradient_norm"][-1]), BELOW),
+          departures=(OUR_SMART, INPUTS)),
+    Claim("R-smart-c", "Report, analysis", chapter=14,
+          statement="A smoother network is more accurate.",
+          published="An explanation",
+          test=rerun("smart", "SMART's lead on one task", smarts_lead),
+          departures=(OUR_SMART,)),
+    Claim("R-smart-d", "Report, results", chapter=14,
+          statement="SMART slows training.",
+          published="No figure",
+          test=rerun("smart", "100 ln(its processor time / plain fine-tuning's)",
+                     log_ratio(lambda r: r.cost["cpu_seconds"])),
+          departures=(Departure("Whole runs, with their scoring, on a busy machine.",
+                                could_explain=False),)),
+    Claim("R-eq2-a", "Report, Equation 2", chapter=14,
+          statement="The product of spectral norms is a Lipschitz constant.",
+          published="A definition",
+          test=product_is_a_bound),
+    Claim("R-eq2-b", "Report, Figure 2", chapter=14,
+          statement="Under SMART, that product falls.",
+          published="By a factor of a billion",
+          test=rerun("smart", "100 ln(at the end / at the start)", spectral_change, BELOW),
+          departures=(OUR_SMART, Departure("Two epochs of one task, and matrices only."))),
+    Claim("R-clsg-a", "Report, analysis", chapter=16,
+          statement="Self-guidance learns nothing useful without very large batches.",
+          published="No figure",
+          test=rerun("self-guided", "At batch 16, its lead over the best untuned vectors",
+                     gain_at_batch_16, (-math.inf, LEVEL[1])),
+          departures=(Departure("We judge the vectors on STS-B, as the method's authors do.",
+                                could_explain=False),)),
+    Claim("R-clsg-b", "Report, results", chapter=16,
+          statement="A self-guided start does nothing for the three tasks.",
+          published="No figure",
+          test=rerun("multitask", "Its gain overall", self_guided_start(TASK_LABELS), LEVEL),
+          departures=(BRIEF,)),
+    Claim("R-clsg-c", "Report §5.2", chapter=16,
+          statement="It should help when labels are few.",
+          published="A guess",
+          test=rerun("multitask", "Its gain overall", self_guided_start(*REDUCED_SIZES)),
+          departures=(BRIEF,)),
+    Claim("R-errors", "Report, analysis", chapter=15,
+          statement="Its errors come from word sense, subtext and overfitting.",
+          published="A few examples",
+          test=untested("We have neither its model nor its errors. Chapter 15 looks for "
+                        "all three in ours.")),
+]  # fmt: skip
