@@ -74,6 +74,14 @@ def test_a_bad_space_is_explained(space_of, text, message):
         space_of(text)
 
 
+def test_a_file_that_is_missing_or_no_text_is_explained(tmp_path):
+    with pytest.raises(SettingError, match="No such file"):
+        read_space(tmp_path / "space.csv")
+    (tmp_path / "space.csv").write_bytes(bytes(range(256)) * 4)
+    with pytest.raises(SettingError, match="Save it as UTF-8 CSV"):
+        read_space(tmp_path / "space.csv")
+
+
 def test_poor_trials_stop_early_and_diverged_ones_fail_without_ending_the_search(space_of):
     found = search(fit, space_of("rate,1e-4..1"), trials=30)
     by_state = {

@@ -1,7 +1,5 @@
 """Random search with early termination, on Optuna, over a space that a CSV file describes."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -20,17 +18,18 @@ from optuna.distributions import (
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 from optuna.trial import TrialState
 
-from helpers.errors import DivergedError, SettingError, require, require_known
+from helpers.data.own.lines import encoding_of, lines_of
+from helpers.errors import DataError, DivergedError, SettingError, require, require_known
 from helpers.files import explain_write_errors
 
 REPORT_SPACE = Path(__file__).parent / "report_space.csv"  # Bai, Kim and Turk, section 5.4
 # name: the lowest and the highest value that it can take
 WHOLE = {"batch_size": (1, math.inf), "epochs": (1, math.inf), "ascent_steps": (0, math.inf)}
-REAL = {
-    **dict.fromkeys(("rate", "weight_decay", "epsilon", "eta"), (0, math.inf)),
-    **dict.fromkeys(("smoothness_weight", "teacher_weight"), (0, math.inf)),
-    **{"sigma": (1e-30, math.inf), "momentum": (0, 1), "warmup": (0, 1), "head_dropout": (0, 0.99)},
-}
+AMOUNTS = ("rate", "weight_decay", "epsilon", "eta", "smoothness_weight", "teacher_weight")
+REAL: dict[str, tuple[float, float]] = dict.fromkeys(AMOUNTS, (0, math.inf))
+REAL |= {"momentum": (0, 1), "warmup": (0, 1), "head_dropout": (0, 0.99)}
+REAL["sigma"] = (1e-30, math.inf)  # above 0
+SEPARATORS = re.compile(r'[\s,;"]+')  # no name or value holds one, so any CSV dialect will do
 # As in `rate;0,001`, where it would pass for the two choices 0 and 1.
 DECIMAL_COMMA = re.compile(r'[;\t"][\d ]*?(\d+,\d+)(?!\d*\.\d)')
 STATES = {TrialState.COMPLETE: "finished", TrialState.PRUNED: "stopped", TrialState.FAIL: "failed"}
@@ -42,36 +41,29 @@ Fit = Callable[[dict[str, Any], Callable[[float], None]], Any]  # (settings, whe
 def read_space(path: str | Path) -> Space:
     """Rows of `name,values`. The values are choices, as in `0.9 0.95`, or a range, `1e-5..1e-3`."""
     try:
-        content = Path(path).read_bytes()
-        text = content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
-        rows = list(csv.reader(io.StringIO(re.sub("[;\t]", ",", text), newline=None)))
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise SettingError(f"Cannot read the search space {path}: {error}.") from error
-    _require_decimal_points(text, path)
+        encoding, _ = encoding_of(Path(path), None)
+        lines = list(lines_of(Path(path), encoding))
+    except OSError as error:
+        raise SettingError(f"Cannot read the search space {path}: {error.strerror}.") from error
+    except DataError as error:
+        raise SettingError(f"Cannot read the search space {path}. Save it as UTF-8 CSV.") from error
     space: Space = {}
-    for line, row in enumerate(rows, start=1):
-        name, *values = [cell.strip().lower() for cell in row if cell.strip()] or [""]
+    for number, line in lines:
+        name, _, values = SEPARATORS.sub(" ", line).strip().lower().partition(" ")
         if name in ("", "name"):
             continue
         try:
             require_known("setting", name, WHOLE | REAL)
             require(name not in space, f"{name} is given twice.")
-            space[name] = _distribution(name, " ".join(values).replace(",", " "))
+            if name in REAL and (found := DECIMAL_COMMA.search(line)):
+                raise SettingError(
+                    f"Write {found[1]} with a decimal point or, if it is two choices, with a space."
+                )
+            space[name] = _distribution(name, values)
         except SettingError as error:
-            raise SettingError(f"{path}, line {line}: {error}") from None
+            raise SettingError(f"{path}, line {number}: {error}") from None
     require(bool(space), f"{path} names no setting. Write rows such as: rate,1e-5..1e-3")
     return space
-
-
-def _require_decimal_points(text: str, path: str | Path) -> None:
-    for line, row in enumerate(text.lower().splitlines(), start=1):
-        if any(name in row for name in REAL) and (found := DECIMAL_COMMA.search(row)):
-            raise SettingError(
-                f"{path}, line {line}: Write {found[1]} with a decimal point or, "
-                "if it is two choices, with a space."
-            )
 
 
 def _distribution(name: str, values: str) -> BaseDistribution:
@@ -90,9 +82,9 @@ def _distribution(name: str, values: str) -> BaseDistribution:
     require(ordered, f"The range {values!r} of {name} is empty. Write it as low..high.")
     low, high = numbers
     log = low > 0 and high >= 10 * low  # a range over decades is searched by decade
-    kind_of_range: Any = IntDistribution if name in WHOLE else FloatDistribution
-    distribution: BaseDistribution = kind_of_range(low, high, log=log)
-    return distribution
+    if name in WHOLE:
+        return IntDistribution(int(low), int(high), log=log)
+    return FloatDistribution(low, high, log=log)
 
 
 @dataclass(frozen=True)
