@@ -82,6 +82,14 @@ def test_a_later_line_is_no_header(tmp_path, word, name):
     assert texts_of(path, usual=["text"])[1:] == (texts, [])
 
 
+def test_a_known_word_in_a_text_makes_no_header(tmp_path):
+    texts = ["Question, where is my order", "Hi, I have a question", "Thanks, goodbye"]
+    assert texts_of(written(tmp_path, "\n".join(texts)))[1] == texts
+    texts = ["Where is it", "I have a question", "Cancel it"]
+    lines = [f"a{i}\t{text}" for i, text in enumerate(texts)]
+    assert texts_of(written(tmp_path, "\n".join(lines), "a.txt"))[1] == texts
+
+
 def test_a_first_line_that_is_taken_for_a_header_is_said(tmp_path):
     found = texts_of(written(tmp_path, "Question\nCancel my order\n", "a.txt"))
     assert found[1:] == (

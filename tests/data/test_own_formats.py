@@ -161,6 +161,10 @@ def test_missing_and_numeric_texts_keep_their_places():
     assert texts_of(pd.Series([pd.NA, np.float32("nan")]))[1] == ["", ""]
 
 
+def test_a_frame_with_no_columns_is_empty():
+    assert "is empty" in refusal(pd.DataFrame(index=[1, 2]))
+
+
 def test_series_in_different_orders_are_refused():
     shuffled = FRAME.label.sample(frac=1, random_state=0)
     assert "different orders" in refusal(FRAME.text, shuffled)

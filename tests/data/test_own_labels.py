@@ -47,6 +47,11 @@ def test_nullable_labels(tmp_path, pair, dtype):
         assert_given(read_labelled(source), labels)
 
 
+def test_a_full_stop_or_wide_letters_make_no_new_class():
+    data = read_labelled(TEXTS, cycled(["pos", "pos.", "ｐｏｓ", "neg"]))
+    assert data.summary()["labels"] == {"neg": 6, "pos": 18}
+
+
 def test_text_formats_and_other_types_give_the_class(tmp_path):
     path = written(tmp_path, as_csv(zip(TEXTS, cycled(["+1", "0.0"]), strict=True)))
     assert read_labelled(path).given_labels == ("0", "1")

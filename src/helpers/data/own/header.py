@@ -30,7 +30,9 @@ def holds_name(row: Cells, names: Sequence[str | None]) -> bool:
 def names_columns(row: Cells, request: Request) -> bool:
     """Whether, of several cells, one is a well-known name or a name that the user has used."""
     is_known = any(words and words <= KNOWN_NAMES for words in map(words_in, row))
-    return len(row) > 1 and (is_known or holds_name(row, [*request.text, *request.usual]))
+    are_short = all(len(cell.split()) <= 3 for cell in row)
+    is_used = holds_name(row, [*request.text, *request.usual])
+    return len(row) > 1 and (is_used or (is_known and are_short))
 
 
 def find_header(rows: Sequence[Cells], request: Request) -> tuple[int | None, int]:
@@ -64,6 +66,8 @@ def find_header(rows: Sequence[Cells], request: Request) -> tuple[int | None, in
             return int(row is rows[0] and (is_name or holds_name(row, request.usual)))
         if holds_name(row, request.usual):
             return len(row)
+        if not request.labelled and row is not rows[0] and not names_columns(row, request):
+            return 0  # with no labels that recur, nothing else shows that the rows above are data
         return sum(bool(words_in(cell) & KNOWN_NAMES) for cell in row) if _is_heading(row) else 0
 
     above = list(takewhile(lambda row: not is_data(row), rows[:MOST_ABOVE]))

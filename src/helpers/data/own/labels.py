@@ -115,7 +115,7 @@ def classes_of(sheet: Sheet, column: str, labels: Sequence[Any]) -> Classes:
     spelt = list(map(as_text, labels))
     spellings: dict[str, list[str]] = defaultdict(list)
     for label, _ in Counter(spelt).most_common():
-        spellings[fold(unicodedata.normalize("NFC", _whole(label)))].append(label)
+        spellings[_key(label)].append(label)
     _require_classes(f"{sheet.name}: the column {column!r}", len(spellings), spelt)
     groups = [spellings[key] for key in sorted(spellings, key=_order)]
     merged = [quoted(group) for group in groups if len(group) > 1]
@@ -137,6 +137,11 @@ def classes_of(sheet: Sheet, column: str, labels: Sequence[Any]) -> Classes:
 def _whole(label: str) -> str:
     """Spreadsheets write 1 as 1.0 or as 1,0."""
     return re.sub(r"^\+?(-?\d+)(\.0+|,00?)?$", r"\1", " ".join(label.split()))
+
+
+def _key(label: str) -> str:
+    """What is left without case, spacing, the width of letters and a full stop after a word."""
+    return re.sub(r"(?<=\w)\.$", "", fold(_whole(unicodedata.normalize("NFKC", label))))
 
 
 def _order(name: str) -> tuple[int, str]:

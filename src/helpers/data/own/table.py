@@ -74,7 +74,7 @@ def find_layout(sheet: Sheet, rows: list[Row], request: Request) -> Layout:
     """From all the `rows` of a labelled sheet, or from the first `HEAD` of another."""
     count = len(request.text)
     require(count <= 2, f"--text was given {count} times, but a pair is two. To join, use a+b+c.")
-    if not rows:
+    if not any(cells for _, cells in rows):
         raise DataError(f"{sheet.name} is empty.")
     if max(len(cells) for _, cells in rows) > MOST_COLUMNS:
         raise DataError(f"{sheet.name} has more than the limit of {MOST_COLUMNS:,} columns.")
