@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 from hypothesis import settings
 
+from helpers import cli
 from helpers.data import Examples, Splits
 from helpers.data.examples import SCORES
 from helpers.files import home
@@ -15,6 +18,19 @@ def own_home(tmp_path, monkeypatch):
     """An empty FEWLABELS_HOME, so that a test neither sees nor touches the user's files."""
     monkeypatch.setenv("FEWLABELS_HOME", str(tmp_path / "home"))
     return home()
+
+
+@pytest.fixture
+def fewlabels(own_home, monkeypatch, capsys):
+    """The command, in this process: its exit status, its output and its errors."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["fewlabels", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return call
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import os
 import string
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from helpers.data import DATASETS, load
 from helpers.data.spec import DatasetSpec, Sizes
 from helpers.errors import DataUnreachableError
+from helpers.methods import METHODS
 
 ROOT = Path(__file__).resolve().parents[1]
 OBJECTIVES = ("plain", "penalty", "smart", "sg", "sg-opt", "cached gradient")
@@ -84,6 +86,10 @@ def as_dataset(monkeypatch, name, splits):
     """For one test, let `splits` be the data set of that name, even if the package has one."""
     sizes = Sizes(len(splits.train), len(splits.validation), len(splits.test))
     monkeypatch.setitem(DATASETS, name, DatasetSpec(name, lambda: splits, sizes, 8))
+
+
+def set_recipe(monkeypatch, name, recipe):
+    monkeypatch.setitem(METHODS, name, replace(METHODS[name], recipe=recipe))
 
 
 def real_data(name, seed=0):

@@ -6,20 +6,9 @@ import sys
 
 import pytest
 
-from helpers import cli
 from helpers.experiments import claims, plans
 from helpers.experiments.run import Run
-
-
-@pytest.fixture
-def fewlabels(own_home, monkeypatch, capsys):
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["fewlabels", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            cli.main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return call
+from tests.support import set_recipe
 
 
 @pytest.fixture
@@ -69,10 +58,23 @@ def test_status_prices_exactly_what_is_left(fewlabels):
     code, out, _ = fewlabels("status", "--json")
     entries = json.loads(out)
     assert (code, len(entries)) == (0, len(plans.PLANS) * len(plans.TIERS))
-    for entry in entries:
-        left = entry["missing"] + entry["stale"]
-        assert entry["done"] + left == len(plans.PLANS[entry["plan"]].runs(entry["tier"]))
-        assert (entry["estimated_seconds"] > 0) == (left > 0)
+    for entry in entries:  # the package ships all of two tiers, and part of the third
+        is_whole = entry["tier"] != "paper"
+        assert (entry["missing"] == 0, entry["estimated_seconds"] == 0) == (is_whole, is_whole)
+
+
+def test_status_counts_a_run_as_missing_then_done_then_stale(fewlabels, toy_plan, monkeypatch):
+    def counts():
+        entry = next(e for e in json.loads(fewlabels("status", "--json")[1]) if e["plan"] == "toy")
+        return entry["done"], entry["missing"], entry["stale"]
+
+    for name in set(plans.PLANS) - {"toy"}:
+        monkeypatch.delitem(plans.PLANS, name)
+    assert counts() == (0, 2, 0)
+    fewlabels("run", "toy")
+    assert counts() == (2, 0, 0)
+    set_recipe(monkeypatch, "constant", 2)
+    assert counts() == (1, 0, 1)
 
 
 def test_claims_as_text_and_as_json(fewlabels, monkeypatch):

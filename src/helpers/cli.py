@@ -6,20 +6,34 @@ Each command imports what it needs, so that `--help` and a mistyped name answer 
 import io
 import json
 import math
+import os
 import sys
 import textwrap
-from dataclasses import asdict
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, astuple
 from itertools import pairwise, product
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from helpers.errors import FewLabelsError, require
+from helpers import practice
+from helpers.errors import FewLabelsError, FewLabelsWarning, ResourceError, require
 from helpers.experiments.plans import PLANS, get_plan
 from helpers.experiments.record import Record
 from helpers.experiments.tiers import TIERS
-from helpers.practice.names import BUDGET_MINUTES, CANDIDATES, DEFAULT_MODEL
+from helpers.practice.candidates import BUDGET_MINUTES, DEFAULT_MODEL, all_candidates
+from helpers.practice.outputs import (
+    printable,
+    require_free,
+    require_room,
+    write_csv,
+    write_csv_file,
+)
+from helpers.progress import duration
+from helpers.text_table import text_table
 
 app = typer.Typer(
     help="Run the experiments of the book Few Labels, or try its methods on your own data.",
@@ -32,34 +46,58 @@ app = typer.Typer(
 UsageError: Any = typer.BadParameter.__base__
 
 
-DataFile = Annotated[Path, typer.Argument(help="CSV, TSV, text, JSON Lines or xlsx.")]
+DataFile = Annotated[Path, typer.Argument(help="CSV, TSV, text, JSON, xlsx, Parquet or fastText.")]
 TextColumns = Annotated[
     list[str] | None,
-    typer.Option(metavar="COLUMN", help="The text's column, by name or number. Twice for pairs."),
+    typer.Option(
+        metavar="COLUMN",
+        help="The text's column, by name or number. Join several as title+body. Twice for pairs.",
+    ),
 ]
 LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The labels' column.")]
+SheetName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A workbook's sheet, by name or number.")
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1251.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already there.")]
 
 
 def _report(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    """Standard output may be a full disk, or a pipe that nobody reads any more."""
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again
+        if not isinstance(error, BrokenPipeError):
+            raise ResourceError(f"Cannot write the output: {error.strerror}.") from error
+
+
+def _print(result: object = "") -> None:
+    with _printing():
+        print(printable(str(result)))
 
 
 @app.command()
 def status(as_json: AsJson = False) -> None:
     """Count what is recorded of each plan, and estimate the time that the rest needs here."""
     from helpers.experiments.status import status as plan_status
-    from helpers.practice.comparison import duration
 
     entries = [plan_status(plan, tier, Record()) for plan, tier in product(PLANS, TIERS)]
     if as_json:
-        print(json.dumps([asdict(entry) for entry in entries], indent=2))
+        _print(json.dumps([asdict(entry) for entry in entries], indent=2))
         return
-    line = "{:<19}{:<7}{:>5}{:>9}{:>7}{:>16}".format
-    print(line("plan", "tier", "done", "missing", "stale", "time left here"))
-    for e in entries:
-        print(line(e.plan, e.tier, e.done, e.missing, e.stale, duration(e.estimated_seconds)))
+    header = ["plan", "tier", "done", "missing", "stale", "time left here"]
+    rows = [(*astuple(entry)[:-1], duration(entry.estimated_seconds)) for entry in entries]
+    _print(text_table(header, rows))
 
 
 @app.command()
@@ -93,7 +131,7 @@ def run(
         options |= {"address": ray, "cores": 1 if cores is None else cores}
         finished = run_on_ray(runs, record, report=_report, **options)
     left = len(record.lacking(runs))
-    print(f"{finished} finished now, {left} left, of {len(runs)} runs. Yours are in {record.own}")
+    _print(f"{finished} finished now, {left} left, of {len(runs)} runs. Yours are in {record.own}")
 
 
 @app.command()
@@ -106,14 +144,14 @@ def results(
 
     plans = list(PLANS) if plan is None else [plan]
     if as_csv:
-        print(all_scores(plans, Record()).to_csv(index=False, lineterminator="\n"), end="")
+        _print(all_scores(plans, Record()).to_csv(index=False, lineterminator="\n").rstrip("\n"))
         return
     for name, tier in product(plans, TIERS):
         table, planned = Table.of(name, tier, Record()), len(get_plan(name).runs(tier))
-        print(f"{name}, tier {tier} ({TIERS[tier]}): {len(table.results)} of {planned} runs")
+        _print(f"{name}, tier {tier} ({TIERS[tier]}): {len(table.results)} of {planned} runs")
         if any(result.run.model for result in table.results):
-            print(table.as_text())
-        print()
+            _print(table.as_text())
+        _print()
 
 
 @app.command()
@@ -123,25 +161,28 @@ def claims(as_json: AsJson = False) -> None:
 
     lines = [judgement.summary() for judgement in scoreboard(tables_of(Record())).values()]
     if as_json:
-        print(json.dumps(lines, indent=2))
+        _print(json.dumps(lines, indent=2))
         return
     for line in lines:
-        print("{verdict:<10} {id} ({source}; chapter {chapter}): {statement}".format(**line))
+        _print("{verdict:<10} {id} ({source}; chapter {chapter}): {statement}".format(**line))
         notes = [f"Published: {line['published']}.", line["evidence"]]
         for note in notes + [f"Departure: {text}" for text in line["departures"]]:
-            print(textwrap.fill(note, 100, initial_indent=" " * 11, subsequent_indent=" " * 13))
-        print()
+            _print(textwrap.fill(note, 100, initial_indent=" " * 11, subsequent_indent=" " * 13))
+        _print()
 
 
 @app.command()
 def inspect(
-    file: DataFile, text: TextColumns = None, label: LabelColumn = None, as_json: AsJson = False
+    file: DataFile,
+    text: TextColumns = None,
+    label: LabelColumn = None,
+    sheet: SheetName = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show how a file of labelled text is read."""
-    from helpers.data.own import read_labelled
-
-    data = read_labelled(file, text=text, label=label)
-    print(json.dumps(data.summary(), indent=2) if as_json else data)
+    data = practice.inspect(file, text=text, label=label, sheet=sheet, encoding=encoding)
+    _print(json.dumps(data.summary(), indent=2) if as_json else data)
 
 
 @app.command()
@@ -149,10 +190,12 @@ def compare(
     file: DataFile,
     text: TextColumns = None,
     label: LabelColumn = None,
+    sheet: SheetName = None,
+    encoding: Encoding = None,
     method: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="M", help=f"Try only this, or these. Any of: {', '.join(CANDIDATES)}."
+            metavar="M", help=f"Try only this, or these. Any of: {', '.join(all_candidates())}."
         ),
     ] = None,
     model: Annotated[
@@ -181,14 +224,15 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Find out which method suits a file of labelled text."""
-    from helpers import practice
-    from helpers.practice.outputs import require_room
-
-    require_room(save, report, force, inputs=[file, unlabelled])
+    save, report = save and save.expanduser(), report and report.expanduser()
+    inputs = [Path(path).expanduser() for path in (file, unlabelled, model) if path]
+    require_room(save, report, force, inputs)
     found = practice.compare(
         file,
         text=text,
         label=label,
+        sheet=sheet,
+        encoding=encoding,
         methods=method,
         model=model,
         metric=metric,
@@ -196,14 +240,29 @@ def compare(
         unlabelled=unlabelled,
         report=_report,
     )
-    page = found.write_report(report, force)
-    shown = json.dumps(found.summary() | {"report": str(page)}, indent=2) if as_json else found
-    print(shown, flush=True)
-    _report(f"The report is in {page}")
+    # Three things are written, and the failure of one must not cost the other two.
+    page, failures = None, list[str]()
+    with _noting_failure(failures):
+        page = str(found.write_report(report, force))
+    with _noting_failure(failures):
+        _print(json.dumps(found.summary() | {"report": page}, indent=2) if as_json else found)
+    if page:
+        _report(f"The report is in {page}")
     if save:
-        name = method[0] if method and len(method) == 1 else found.recommended
-        _report(f"Refitting {name} on all {len(found.data.examples):,} rows, to save it in {save}")
-        found.save(save, name, force)
+        rows = len(found.data.examples)
+        _report(f"Refitting {found.method_to_save} on all {rows:,} rows, to save it in {save}")
+        with _noting_failure(failures):
+            found.save(save, force=force)
+    if failures:
+        raise FewLabelsError(" ".join(failures))
+
+
+@contextmanager
+def _noting_failure(failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except FewLabelsError as error:
+        failures.append(str(error))
 
 
 @app.command()
@@ -211,22 +270,22 @@ def predict(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A model that compare saved.")],
     file: DataFile,
     text: TextColumns = None,
+    sheet: SheetName = None,
+    encoding: Encoding = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the CSV here, marked as UTF-8.")
     ] = None,
     force: Force = False,
 ) -> None:
     """Label each row of a file, as CSV with the probability of each class."""
-    from helpers.practice import load
-    from helpers.practice.outputs import require_free, write_csv, write_csv_file
-
+    if output := output and output.expanduser():
+        require_free(output, force, inputs=[file.expanduser()])
+    rows = practice.load(folder).stream(file, text, sheet=sheet, encoding=encoding, report=_report)
     if output:
-        require_free(output, force, inputs=[file])
-    rows = load(folder).stream(file, text, warn=lambda note: _report(f"Warning: {note}"))
-    if output:
-        write_csv_file(rows, output, force)
+        write_csv_file(rows, output)
     else:
-        write_csv(rows, sys.stdout)
+        with _printing():
+            write_csv(rows, sys.stdout)
 
 
 def _with_ray_address(arguments: list[str]) -> list[str]:
@@ -245,7 +304,14 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     arguments = _with_ray_address(sys.argv[1:]) or ["--help"]
     try:
-        sys.exit(app(args=arguments, standalone_mode=False) or 0)
+        with warnings.catch_warnings():
+            if not sys.warnoptions:  # a library's warnings are for us, who can ask with -W
+                warnings.simplefilter("ignore")
+            warnings.simplefilter("always", FewLabelsWarning)
+            warnings.showwarning = lambda message, *_, **__: _report(f"Warning: {message}")
+            sys.exit(app(args=arguments, standalone_mode=False) or 0)
+    except MemoryError:
+        _report("fewlabels: Out of memory. Close other programs, or use a sample of the rows.")
     except FewLabelsError as error:
         _report(f"fewlabels: {error}")
     except UsageError as error:

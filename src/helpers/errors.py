@@ -1,6 +1,7 @@
 """Failures that a user can mend. Each message names the cause and the remedy, on one line."""
 
 import math
+import warnings
 from collections.abc import Iterable
 
 
@@ -40,6 +41,10 @@ class RecordError(FewLabelsError):
     """A stored result or checkpoint cannot be read."""
 
 
+class FewLabelsWarning(UserWarning):
+    """Something about the user's data or model that they should know, though the work goes on."""
+
+
 def require(condition: bool, message: str) -> None:
     """Refuse a bad setting. Unlike `assert`, this survives `python -O`."""
     if not condition:
@@ -62,3 +67,8 @@ def require_known(kind: str, name: str, known: Iterable[str]) -> None:
     """Refuse an unknown name, and list the known ones."""
     names = list(known)
     require(name in names, f"Unknown {kind} {name!r}. Choose from: {', '.join(names)}.")
+
+
+def warn(message: str) -> None:
+    """Tell the user, every time: `warnings.warn` would say the same thing only once."""
+    warnings.warn_explicit(message, FewLabelsWarning, filename="fewlabels", lineno=0)

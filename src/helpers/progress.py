@@ -1,5 +1,6 @@
 """Progress bars: on standard error, with the time left, and only where somebody is watching."""
 
+import math
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
@@ -27,3 +28,10 @@ def is_watched() -> bool:
 def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     """Iterate with a text bar. A widget bar would leave state in the saved notebook."""
     return tqdm(items, desc=description, disable=not is_watched(), leave=False, delay=1)
+
+
+def duration(seconds: float) -> str:
+    """As in "0.3 s", "40 s", "12 min" or "2.5 h"."""
+    if seconds < 100:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{math.ceil(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -29,7 +29,7 @@ def turns(end_turn, make, model, rounds, path):
 
 
 def ours(model):
-    embedder = Embedder(model, 128, best_hardware(), cache=None)
+    embedder = Embedder(model, 128, best_hardware())
 
     def embed(sentences):
         embedder.known.clear()

@@ -21,7 +21,7 @@ def accuracy(embedder, dataset, size, seed):
 def measure():
     found = {}
     for name in ENCODERS:
-        embedder = Embedder(name, 128, best_hardware(), cache=None)
+        embedder = Embedder(name, 128, best_hardware())
         found[name] = {
             f"{dataset}, {size}": np.mean([accuracy(embedder, dataset, size, s) for s in SEEDS])
             for size in SIZES

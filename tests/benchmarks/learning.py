@@ -13,7 +13,7 @@ from transformers import AutoModelForSequenceClassification, Trainer, TrainingAr
 
 from helpers.data import load
 from helpers.methods import make_method
-from helpers.methods.base import cross_entropy
+from helpers.methods.measures import cross_entropy
 from helpers.models.batch import tokenize
 from helpers.models.pretrained import Pretrained
 from tests.benchmarks.peers import trainer_rows

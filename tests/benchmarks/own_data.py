@@ -10,7 +10,7 @@ from pathlib import Path
 
 from helpers.data import load
 from helpers.models.pretrained import Pretrained
-from helpers.practice.names import DEFAULT_MODEL
+from helpers.practice.candidates import DEFAULT_MODEL
 
 
 def timed(folder, *arguments):

@@ -17,7 +17,7 @@ from helpers.data.examples import shuffled_range
 from helpers.experiments.result import Outcomes
 from helpers.experiments.statistics import estimate, score
 from helpers.models.pretrained import Pretrained
-from helpers.practice.names import DEFAULT_MODEL
+from helpers.practice.candidates import DEFAULT_MODEL
 from tests.support import ROOT
 
 HERE, BUDGET_MINUTES = Path(__file__).parent, 0.5
@@ -54,7 +54,7 @@ def ours(task, folder):
     found = practice.compare(task["texts"], task["labels"], budget=BUDGET_MINUTES, resume=False)
     found.save(folder / "model")
     whole = time.monotonic() - started
-    answers = practice.predict(folder / "model", task["test"])["label"].astype(int).tolist()
+    answers = practice.predict(folder / "model", task["test"])["label"].tolist()
     # The comparison has the vectors already, so the method alone is timed again from nothing.
     started = time.monotonic()
     practice.compare(task["texts"], task["labels"], budget=0, resume=False).save(

@@ -19,7 +19,7 @@ from transformers import BertConfig, BertModel, TrainerCallback
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from helpers.data import load
-from helpers.experiments.status import PRODUCT_OPERATIONS, product_rate
+from helpers.experiments.costs import PRODUCT_OPERATIONS, product_rate
 from helpers.methods.objectives import classification_loss
 from helpers.models.batch import Tokenized, tokenize
 from helpers.models.bert import BertShape

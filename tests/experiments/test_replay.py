@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from helpers.experiments.cs224n import UNTUNED
-from helpers.experiments.perform import method_for, perform
+from helpers.experiments.perform import perform
+from helpers.experiments.protocols import method_for
 from helpers.experiments.record import Record
 from helpers.experiments.simpletran import (
     OTHER_ENCODERS,

@@ -16,8 +16,8 @@ from helpers.experiments.result import read_result
 from helpers.experiments.run import Run
 from helpers.experiments.runner import run_missing
 from helpers.files import lock
-from helpers.methods import METHODS
 from helpers.training.loop import Loop
+from tests.support import set_recipe
 
 # Runs the pickled runs, and kills itself without warning in the middle of the second one.
 DOOMED = """
@@ -107,7 +107,7 @@ def test_a_result_keeps_outcomes_and_provenance_but_no_text(stored, toy):
 
 def test_a_new_recipe_makes_a_result_stale_until_it_is_run_again(stored, monkeypatch):
     run, _ = stored
-    monkeypatch.setitem(METHODS, "constant", 2)
+    set_recipe(monkeypatch, "constant", 2)
     assert (Record().state(run), Record().get(run)) == ("stale", None)
     run_missing([run], Record())
     assert Record().get(run).recipe == 2

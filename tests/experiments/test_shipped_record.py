@@ -8,18 +8,17 @@ import pytest
 from helpers.data.datasets import BUILT_IN, DATASETS
 from helpers.experiments import status
 from helpers.experiments.cs224n import EPSILON, SHORT_STEPS, task_runs
-from helpers.experiments.perform import method_for
 from helpers.experiments.plans import PENALTY, PLANS
+from helpers.experiments.protocols import method_for, multitask_for
 from helpers.experiments.record import SHIPPED, Record, lines_by_run
 from helpers.experiments.simpletran import (
     for_chapter,
     simpletran_run,
-    trains_large_encoder,
 )
 from helpers.experiments.statistics import score, within_band
 from helpers.experiments.tables import Table
 from helpers.experiments.tiers import TIERS
-from helpers.experiments.together import multitask_for
+from helpers.methods import METHODS
 from helpers.models.batch import tokenize
 from helpers.models.hardware import Hardware
 from helpers.models.names import ENCODERS
@@ -96,7 +95,8 @@ def test_every_headline_training_with_many_labels_beats_any_one_answer(shipped):
     """An untrained head scores like the constant answer, which can pass for a result."""
     for result in shipped:
         run = result.run
-        trained = trains_large_encoder(run.method) or run.method == "smart"
+        spec = METHODS[run.method]
+        trained = spec.trains_encoder and spec.compared  # which leaves out training from scratch
         if trained and not run.variant and run.train_size >= 500:
             test = result.outcomes["test"]
             assert len(set(test.predictions)) > 1, run
@@ -130,7 +130,7 @@ def test_the_record_holds_every_run_of_the_tier(tier, shipped):
 
 def test_tasks_that_share_an_encoder_share_its_capped_steps_in_the_price():
     def price(**changes):
-        return status.operations(task_runs("smart", "bert-base", None, **changes))
+        return status.estimated_seconds(task_runs("smart", "bert-base", None, **changes))
 
     reading = price(max_steps=1)
     assert (price(max_steps=SHORT_STEPS) - reading) / (price() - reading) == pytest.approx(

@@ -9,6 +9,7 @@ import torch
 from helpers.errors import SettingError
 from helpers.methods import METHODS, embedder, make_method
 from helpers.methods.objectives import NormPenalty, classification_loss
+from helpers.methods.shared import Shared
 from helpers.models import cnn, encoder, words
 from helpers.models.batch import tokenize
 from helpers.models.encoder import Classifier
@@ -19,7 +20,7 @@ from tests.support import quick_settings
 
 # (method, recipe version): the probability of class 1 for the first two test texts, and for a
 # trained encoder its last training loss. If a line fails, the mathematics changed: raise the
-# method's version in METHODS, and pin the new figures under the new version.
+# method's version in its row, and pin the new figures under the new version.
 PINNED = {
     ("constant", 1): [0.466667, 0.466667],
     ("frozen", 1): [0.093713, 0.882946],
@@ -102,12 +103,12 @@ def trajectory(name, model, toy, monkeypatch):
     return [*method.predict_proba(toy.test.texts[:2])[:, 1], *last_loss]
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", [name for name in METHODS if METHODS[name].needs_labels])
 def test_the_recipe_has_not_changed_without_its_version(
     name, tiny_bert_without_dropout, toy, monkeypatch
 ):
     found = trajectory(name, tiny_bert_without_dropout, toy, monkeypatch)
-    assert found == pytest.approx(PINNED[name, METHODS[name]], abs=1e-5)
+    assert found == pytest.approx(PINNED[name, METHODS[name].recipe], abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["frozen", "finetune", "scratch", "smart"])
@@ -144,7 +145,9 @@ def test_embeddings_are_computed_once_unless_the_cache_is_damaged(
     tiny_bert, toy, own_home, monkeypatch
 ):
     def embed():
-        return embedder.Embedder(tiny_bert, 128, Hardware(), own_home / "cache")(toy.test.texts)
+        return make_method("frozen", tiny_bert, shared=Shared(own_home / "cache")).embed(
+            toy.test.texts
+        )
 
     first = embed()
     with monkeypatch.context() as patch:
@@ -160,11 +163,14 @@ def test_embeddings_are_computed_once_unless_the_cache_is_damaged(
     [
         ("finetuned", {}, "Unknown method 'finetuned'"),
         ("finetune", {"lr": 1}, "Unknown setting 'lr'. Choose from: rate"),
-        ("frozen", {"rate": 1}, "takes only max_length"),
+        ("frozen", {"rate": 1}, "Unknown setting 'rate'"),
         ("scratch-l1", {}, "needs a weight"),
         ("scratch-l1", {"penalty": -1}, "cannot be -1"),
-        ("sg-opt", {"embedder": object()}, "fixed vectors cannot stand in"),
-        ("untuned", {"embedder": object()}, "fixed vectors cannot stand in"),
+        ("sg-opt", {"embedder": object()}, "Unknown setting 'embedder'"),
+        ("untuned", {"embedder": object()}, "Unknown setting 'embedder'"),
+        ("smart", {"radius": 1}, "Choose from: rate.*epsilon.*momentum"),
+        ("concat/bow", {"small": "cnn-r"}, "decides small"),
+        ("constant", {"rate": 1}, "takes no settings"),
     ],
 )
 def test_bad_settings_are_named(name, settings, message):

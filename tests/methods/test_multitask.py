@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from helpers.errors import SettingError
 from helpers.methods import make_method
-from helpers.methods.base import correlation
+from helpers.methods.measures import correlation
 from helpers.methods.multitask import MultiTask
 from helpers.models.hardware import Hardware
 from helpers.training.schedule import deal_batches

@@ -6,8 +6,7 @@ import pytest
 import torch
 
 from helpers.errors import SettingError
-from helpers.methods import make_method
-from helpers.methods.catalogue import SIMILARITY_METHODS
+from helpers.methods import METHODS, make_method
 from helpers.methods.contrastive import all_views_loss, nt_xent
 from helpers.methods.self_guided import Guidance, SelfGuidance, Tuned
 from helpers.models.batch import tokenize
@@ -133,7 +132,7 @@ def test_only_the_tuned_layers_move_and_the_distance_is_a_sum(tiny_bert, toy):
     assert objective.distance(tuned).item() == pytest.approx(16 * 0.25)
 
 
-@pytest.mark.parametrize("name", SIMILARITY_METHODS)
+@pytest.mark.parametrize("name", [name for name in METHODS if not METHODS[name].needs_labels])
 def test_the_recipe_has_not_changed_without_its_version(
     name, tiny_bert_without_dropout, toy_pairs, monkeypatch
 ):
@@ -153,7 +152,7 @@ def test_the_recipe_has_not_changed_without_its_version(
     method.fit(toy_pairs.train, toy_pairs.validation)
     last_loss = method.curve_.train_loss[-1:] if settings else []
     found = [*method.predict(toy_pairs.test.texts[:2]), *last_loss]
-    assert found == pytest.approx(PINNED[name, SIMILARITY_METHODS[name]], abs=1e-5)
+    assert found == pytest.approx(PINNED[name, METHODS[name].recipe], abs=1e-5)
 
 
 def test_it_reads_no_training_label(tiny_bert, toy_pairs):

@@ -14,9 +14,9 @@ from helpers.experiments.record import Record
 from helpers.experiments.run import Run
 from helpers.experiments.runner import run_missing
 from helpers.experiments.statistics import score
-from helpers.methods import make_method
+from helpers.methods import make_method, tfidf
 from helpers.methods.cca import CCA
-from helpers.methods.lexical import BagOfWords
+from helpers.methods.small_encoders import BagOfWords
 from helpers.methods.stacking import fit_pool, pool
 from helpers.models.words import word_vectors
 from helpers.training.loop import Loop
@@ -86,7 +86,7 @@ def test_other_test_rows_leave_the_model_as_it_was(name, tiny_bert, toy, noise):
 
 def test_an_empty_residual_predicts_nothing(tiny_bert, toy):
     method = make("cca/bow", tiny_bert, keep="residual")
-    method.parts = replace(method.parts, embedder=BagOfWords(word_vectors(tiny_bert), 128))
+    method.embedder = BagOfWords(word_vectors(tiny_bert), 128)
     method.fit(toy.train, toy.validation)  # two copies of one view: the projections keep it all
     assert method.predict_proba(toy.test.texts) == pytest.approx(0.5)
 
@@ -115,7 +115,7 @@ def test_stacking_ignores_an_opinion_that_is_confident_and_useless():
 def test_stacking_judges_a_memorising_cnn_out_of_fold(tiny_bert, noise):
     method = make("stack/cnn-r", tiny_bert, cnn={"rate": 0.02, "epochs": 30})
     method.fit(noise.train, noise.train)
-    assert np.mean(method.methods_[1].predict(noise.train.texts) == noise.train.labels) > 0.95
+    assert np.mean(method.small_.predict(noise.train.texts) == noise.train.labels) > 0.95
     assert method.weights_[1] < 0.5
 
 
@@ -160,7 +160,7 @@ def test_a_file_of_vectors_stands_in_for_the_large_encoder(tiny_bert, toy, toy_d
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("concat/bow", {"alpha": 1}, "Unknown setting 'alpha'. Choose from: alphas"),
+        ("concat/bow", {"alpha": 1}, "Unknown setting 'alpha'. Choose from: .*alphas"),
         ("concat/bow", {"alphas": [-1]}, "alpha cannot be -1"),
         ("cca/bow", {"ridges": []}, "ridges is a list"),
         ("concat/bow", {"alphas": 1.0}, "alphas is a list"),
@@ -169,9 +169,14 @@ def test_a_file_of_vectors_stands_in_for_the_large_encoder(tiny_bert, toy, toy_d
         ("stack/bow", {"folds": 1}, "folds runs from 2"),
         ("cnn-r", {"cnn": {"lr": 1}}, "Unknown setting 'lr'"),
         ("adapter", {"bottleneck": 0}, "bottleneck cannot be 0"),
-        ("tfidf", {"rate": 1}, "takes no settings"),
+        ("tfidf", {"rate": 1}, "Unknown setting 'rate'"),
     ],
 )
 def test_bad_settings_are_named(name, settings, message, tiny_bert, toy):
     with pytest.raises(SettingError, match=message):
         make(name, tiny_bert, **settings).fit(toy.train, toy.validation)
+
+
+def test_tfidf_counts_fewer_terms_where_there_are_very_many_classes(toy, monkeypatch):
+    monkeypatch.setattr(tfidf, "MOST_WEIGHTS", 20)
+    assert make_method("tfidf").fit(toy.train, toy.validation).head_.weight.shape == (10, 2)

@@ -5,6 +5,7 @@ import torch
 from helpers.errors import SettingError
 from helpers.methods import make_method
 from helpers.methods.multitask import MultiTask
+from helpers.methods.shared import Shared
 from helpers.models import layers
 from helpers.models.batch import tokenize
 from helpers.models.bert import Bert
@@ -37,7 +38,7 @@ def test_only_the_top_moves_and_the_whole_bert_gives_the_same_answers(tiny_bert,
 
 
 def test_the_lower_layers_read_the_texts_once_for_all_epochs_and_fits(tiny_bert, toy, texts_read):
-    shared = {}
+    shared = Shared()
     for seed in range(2):
         fit(tiny_bert, toy, seed=seed, shared=shared)
     assert 0 < sum(texts_read) <= len(toy.train) + len(toy.validation)

@@ -18,7 +18,7 @@ from helpers.models.encoder import Classifier, reset_weights
 from helpers.models.hardware import seeded
 from helpers.models.names import ENCODERS
 from helpers.models.pretrained import Pretrained, their_name
-from helpers.practice.names import MULTILINGUAL_MODEL
+from helpers.practice.vocabulary import MULTILINGUAL_MODEL
 
 TEXTS = {
     "pairs": [("A good film.", "It was not bad at all, on the whole."), ("Bad.", "Very bad.")],

@@ -1,35 +1,19 @@
 import re
+import warnings
+from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from helpers.data import Examples
-from helpers.data.examples import same_text
-from helpers.errors import FewLabelsError
-from helpers.practice import compare
-from helpers.practice.names import CANDIDATES, MULTILINGUAL_MODEL
-from helpers.practice.trials import Trials, make_folds
-from helpers.practice.workshop import Workshop
-
-
-def numbered(labels, copies=1):
-    texts = tuple((f"text {i}",) for i in range(len(labels)))
-    return Examples(texts * copies, tuple(map(int, labels)) * copies, int(max(labels)) + 1)
-
-
-@given(st.lists(st.integers(2, 40), min_size=2, max_size=5), st.integers(1, 3))
-def test_folds_test_each_row_once_spread_the_classes_and_keep_copies_together(sizes, copies):
-    examples = numbered(np.repeat(range(len(sizes)), sizes), copies)
-    folds, labels = make_folds(examples), np.array(examples.labels)
-    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(len(examples)))
-    for fold in folds:
-        parts = [{same_text(examples.texts[i]) for i in rows} for rows in vars(fold).values()]
-        assert sum(map(len, parts)) == len(set.union(*parts)) == sum(sizes)
-        assert set(labels[fold.train]) == set(labels)
-    tested = np.array([np.bincount(labels[fold.test], minlength=len(sizes)) for fold in folds])
-    assert np.ptp(tested, axis=0).max() <= copies
+from helpers.errors import FewLabelsError, FewLabelsWarning
+from helpers.methods import METHODS, Method, MethodSpec, add_method
+from helpers.methods.tfidf import Tfidf
+from helpers.models.pretrained import Pretrained
+from helpers.practice import compare, predict
+from helpers.practice.candidates import all_candidates
+from helpers.practice.vocabulary import MULTILINGUAL_MODEL, coverage_warning
 
 
 def test_a_signal_is_found_and_a_wrong_label_is_the_first_suspect(quickly, reviews):
@@ -58,10 +42,10 @@ def test_imbalanced_classes_are_ranked_by_macro_f1(quickly, reviews):
 
 
 def test_what_does_not_fit_is_priced_and_a_later_call_carries_on(quickly, reviews, monkeypatch):
-    fits, fit = [], Trials._fit
-    monkeypatch.setattr(Trials, "_fit", lambda s, *a: fits.append(a[0]) or fit(s, *a))
+    fits, fit = [], Tfidf.fit
+    monkeypatch.setattr(Tfidf, "fit", lambda *given: fits.append("tfidf") or fit(*given))
     nothing = quickly(*reviews, budget=0)
-    assert [skipped.name for skipped in nothing.skipped] == list(CANDIDATES[1:])
+    assert [skipped.name for skipped in nothing.skipped] == list(all_candidates())[1:-2]
     assert all(skipped.estimated_seconds > 0 for skipped in nothing.skipped)
     assert "A larger budget" in repr(nothing)
     assert not fits
@@ -69,7 +53,7 @@ def test_what_does_not_fit_is_priced_and_a_later_call_carries_on(quickly, review
     first = quickly(*reviews, methods="tfidf")
     assert quickly(*reviews, budget=0).methods == first.methods
     fits.clear()
-    for damaged in first.trials.folder.glob("tfidf*-fold2-of1.npz"):
+    for damaged in first.folder.glob("*tfidf*-fold2-of1.npz"):
         damaged.write_bytes(b"cut short")
     quickly(*reviews, methods=["tfidf", "frozen"])
     assert fits.count("tfidf") == 1
@@ -87,7 +71,7 @@ def test_users_text_stays_text_in_the_report(quickly, reviews, tmp_path):
         assert not re.search(r"<script|<img src=x|\$x\$|https?:", page)
     with pytest.raises(FewLabelsError, match="--force"):
         found.write_report(path)
-    assert found.write_report() == found.write_report() == found.trials.folder / "report.html"
+    assert found.write_report() == found.write_report() == found.folder / "report.html"
 
 
 @pytest.mark.parametrize(
@@ -95,12 +79,92 @@ def test_users_text_stays_text_in_the_report(quickly, reviews, tmp_path):
     [
         ("The delivery was late, and nobody answered my messages.", False),
         ("Die Lieferung kam zu spät, und niemand hat mir geantwortet.", True),
+        ("डिलीवरी देर से आई और किसी ने मेरे संदेशों का जवाब नहीं दिया।", True),
+        ("Доставка опоздала, и никто не ответил на мои письма.", True),
+        ("Thanks, Przybylski", False),
         ("配送が遅れて、誰も返事をくれませんでした。", True),
     ],
 )
-def test_another_language_is_pointed_to_a_multilingual_encoder(sentence, warned, tmp_path):
-    shop = Workshop(Examples(((sentence,),) * 2, (0, 1), 2), "small", tmp_path, hardware=None)
-    assert (MULTILINGUAL_MODEL in shop.coverage_warning()) == warned
+def test_another_language_is_pointed_to_a_multilingual_encoder(sentence, warned):
+    warning = coverage_warning(Pretrained.find("small").tokenizer(), [(sentence,)] * 2)
+    assert (MULTILINGUAL_MODEL in warning) == warned
+
+
+@pytest.mark.parametrize(
+    ("things", "verdicts"),
+    [
+        ("水壶 围巾 台灯 时钟 杯子 椅子 书包 雨伞", ("质量很好", "第二天就坏了")),
+        ("やかん つくえ とけい かばん いす かさ くつ ふで", ("はとてもよい", "はすぐこわれた")),
+        ("กา โต๊ะ นาฬิกา ร่ม หมวก แก้ว จาน ช้อน", ("ดีมาก", "พังเร็ว")),
+    ],
+)
+def test_text_without_spaces_is_learned_and_every_view_warns(things, verdicts, quickly, tmp_path):
+    nouns = things.split()
+    texts = [a + b + verdict for a in nouns[:4] for b in nouns[4:] for verdict in verdicts]
+    with pytest.warns(FewLabelsWarning, match=MULTILINGUAL_MODEL):
+        found = quickly(texts, [1, 0] * 16, methods="tfidf")
+    assert found.methods[0].score == 1
+    assert MULTILINGUAL_MODEL in repr(found)
+    assert MULTILINGUAL_MODEL in found._repr_html_()
+    found.save(tmp_path / "words")
+    assert predict(tmp_path / "words", [nouns[0] + v for v in verdicts])["label"].tolist() == [1, 0]
+    found.save(tmp_path / "encoder", "frozen")
+    with pytest.warns(FewLabelsWarning, match=MULTILINGUAL_MODEL):
+        predict(tmp_path / "encoder", texts)
+
+
+def test_near_copies_are_reported_and_give_nothing_away(quickly):
+    rng = np.random.default_rng(0)
+    originals = [" ".join(f"w{n}" for n in rng.integers(500, size=8)) for _ in range(60)]
+    texts = [f"{text} #{3 * i + copy}" for i, text in enumerate(originals) for copy in range(3)]
+    with pytest.warns(FewLabelsWarning, match="near-copies.* 180 rows"):
+        found = quickly(texts, np.repeat(np.arange(60) % 2, 3), methods="tfidf")
+    assert found.recommended == "constant"
+    assert found.methods[0].score < 0.7
+
+
+def test_classes_of_five_rows_raise_no_warning_of_a_library(quickly):
+    texts = [f"{name}{name} {filler}" for name in "abcdefghijklmnopqrst" for filler in "uvwxy"]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        warnings.simplefilter("ignore", FewLabelsWarning)
+        found = quickly(texts, [text[0] for text in texts], methods=["tfidf", "frozen"])
+    assert not found.skipped
+
+
+def test_what_memory_cannot_hold_is_refused_with_a_size_that_fits(quickly, reviews, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=40_000))
+    (refused,) = quickly(*reviews, methods="tfidf").skipped
+    fitting = int(re.search(r"A sample of (\d+) rows would fit", refused.reason)[1])
+    assert not quickly(reviews[0][:fitting], reviews[1][:fitting], methods="tfidf").skipped
+
+
+@pytest.fixture
+def forgetting_methods():
+    yield
+    METHODS.pop("keyword", None)
+
+
+def test_a_readers_method_is_tried_afresh_after_an_edit(quickly, reviews, forgetting_methods):
+    for word, expected in [("good", 1), ("bad", 0)]:
+
+        @dataclass
+        class Keyword(Method):
+            keyword: str = word
+
+            def fit(self, train, validation, checkpoint=None):
+                return self
+
+            def predict_proba(self, texts):
+                return np.eye(2)[[int(self.keyword in text) for (text,) in texts]]
+
+        add_method(MethodSpec("keyword", Keyword, has_encoder=False))
+        found = quickly(*reviews, methods="keyword")
+        assert {entry.name: entry.score for entry in found.methods}["keyword"] == expected
+    with pytest.raises(FewLabelsError, match="Keyword cannot be saved"):
+        found.save(found.folder / "model")
+    with pytest.raises(FewLabelsError, match="Choose another name"):
+        add_method(MethodSpec("frozen", Keyword))
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from jupyter_client.manager import run_kernel
 
 from helpers.errors import SettingError
 from helpers.experiments.statistics import Estimate
-from helpers.methods import METHODS
 from helpers.show import check, exercises, new_figure, show, show_source, show_table, start, text
 from helpers.show.intervals import plot_intervals, points
 from helpers.show.sliders import Sliders
+from tests.support import set_recipe
 
 
 def line(slope=2, style="-"):
@@ -81,7 +81,7 @@ def test_auto_is_full_on_a_gpu(gpu, model, monkeypatch):
 def test_a_chapter_still_shows_stale_results_and_says_so(monkeypatch):
     banners = []
     monkeypatch.setattr("helpers.show.chapter.display", banners.append)
-    monkeypatch.setitem(METHODS, "constant", 99)
+    set_recipe(monkeypatch, "constant", 99)
     assert start("quick", 1).recorded("sentiment", "small").select("constant")
     assert "are stale" in banners[0].data
 

@@ -19,6 +19,7 @@ from helpers.experiments.record import Record
 from helpers.experiments.result import Result
 from helpers.experiments.run import Run
 from helpers.experiments.runner import BUDGET_SPENT, Diverged, Tally, carry_out, claim, jobs
+from helpers.methods.registry import method_spec
 from helpers.training.checkpoint import OutOfTime
 
 ATTEMPTS = 3  # a job that has lost this many workers is probably what kills them
@@ -59,7 +60,7 @@ def run_on_ray(
 
         def submit(job: Job) -> None:
             first, job.attempts = job.runs[0], job.attempts + 1
-            sets = {n: data(n, first.seed) for n in first.settings.get("tasks", [first.dataset])}
+            sets = {n: data(n, first.seed) for n in first.task_sizes}
             placed = task.options(**_resources(ray, job.runs, cores))
             active[placed.remote(job.runs, sets, until, checkpoint_seconds)] = job
 
@@ -122,9 +123,7 @@ def _resources(ray: Any, runs: list[Run], cores: int) -> dict[str, Any]:
     machines = [node["Resources"] for node in ray.nodes() if node["Alive"]]
     most = {kind: max(m.get(kind, 0) for m in machines) for kind in ("CPU", "GPU", "memory")}
     require(cores <= most["CPU"], f"--cores is {cores}, but no machine has over {most['CPU']:g}.")
-    large = any(
-        "rate" in r.settings or r.method.startswith("sg") for r in runs if r.model != "small"
-    )
+    large = any(method_spec(r.method).trains_encoder and r.model != "small" for r in runs)
     memory = min((LARGE_GB if large else SMALL_GB) * 10**9, int(most["memory"]))
     return {"num_cpus": cores, "num_gpus": int(most["GPU"] >= 1), "memory": memory}
 
@@ -162,8 +161,9 @@ def connected(address: str) -> Iterator[Any]:
         return
     try:
         # Even with the dashboard off, Ray starts its server, to gather usage statistics, and that
-        # queries the cloud providers' metadata addresses. No public option leaves it out.
-        with patch.object(Node, "start_api_server", create=True):
+        # queries the cloud providers' metadata addresses. No public option leaves it out. If a
+        # later Ray renames this method, the patch fails, and Ray is not started.
+        with patch.object(Node, "start_api_server"):
             ray.init(address, include_dashboard=False, logging_level="error", log_to_driver=False)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise _unreachable(address) from error

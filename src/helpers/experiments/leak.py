@@ -8,7 +8,7 @@ from helpers.data import Examples, Splits
 from helpers.errors import SettingError
 from helpers.methods import Method
 from helpers.methods.merges import Merge
-from helpers.methods.parts import SmallAlone
+from helpers.methods.small_encoders import SmallAlone
 
 
 def another_split(splits: Splits, seed: int) -> tuple[Examples, Examples]:
@@ -25,7 +25,7 @@ def fit_leakily(method: Method, train: Examples, splits: Splits, seed: int) -> s
     """
     seen, its_validation = another_split(splits, seed)
     if isinstance(method, Merge):
-        method.fit_on(method.parts.fit_small(seen, its_validation), train, splits.validation)
+        method.fit_on(method.fit_small(seen, its_validation), train, splits.validation)
     elif isinstance(method, SmallAlone):
         method.fit(seen, its_validation)
     else:

@@ -1,33 +1,24 @@
-"""Carry out one run. This neither reads nor writes the record."""
+"""Carry out a run: draw the labelled sample, fit, and score. This never touches the record."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from helpers.data import Examples, Splits, load
-from helpers.data.datasets import all_texts
+from helpers.data.probes import MINIMAL_PAIRS
 from helpers.errors import require
-from helpers.experiments.leak import fit_leakily
 from helpers.experiments.meter import environment, metered
+from helpers.experiments.mistakes import read_pairs, worst_mistakes
+from helpers.experiments.protocols import Means, draw, fit_run
 from helpers.experiments.result import Outcomes, Result
 from helpers.experiments.run import Run
-from helpers.experiments.starts import keep_encoder
-from helpers.methods import Method, make_method
-from helpers.methods.base import mean_loss
-from helpers.methods.catalogue import RECIPES, SIMILARITY_METHODS
-from helpers.methods.embedder import Precomputed
-from helpers.methods.sensitivity import fit_and_measure
+from helpers.methods.base import Array, Method
+from helpers.methods.measures import mean_loss
+from helpers.methods.registry import method_spec
+from helpers.methods.shared import Shared
 from helpers.models.hardware import Hardware, best_hardware
 from helpers.training.checkpoint import Checkpoint
-
-# The settings that say how an experiment is conducted. All others belong to its method.
-PROTOCOL = (
-    *("leaky", "precision", "validation_size", "test_size", "measure_every", "keep_encoder"),
-    *("tasks", "pairs", "head_dropout", "start", "trials"),
-)
 
 
 def perform(
@@ -35,70 +26,63 @@ def perform(
     splits: Splits | None = None,
     *,
     hardware: Hardware | None = None,
-    checkpoint: Checkpoint | None = None,
-    cache: Path | None = None,
-    shared: dict[Any, Any] | None = None,
+    shared: Shared | None = None,
 ) -> Result:
-    """Draw the labelled sample, fit, and score.
+    """One run, on its data set or on these `splits`. Without `shared`, all of it is done afresh."""
+    data = {run.dataset: splits} if splits else None
+    return perform_all([run], data, hardware=hardware, shared=shared)[0]
 
-    Without a checkpoint, a cache or a `shared` dictionary (see `make_method`), all afresh.
-    """
-    require("tasks" not in run.settings, "This run shares an encoder: use perform_together.")
-    splits, hardware = splits or load(run.dataset, run.seed), hardware_for(run, hardware)
-    method, noted = method_for(run, hardware, cache=cache, shared=shared), {}
+
+def perform_all(
+    runs: Sequence[Run],
+    data: Mapping[str, Splits] | None = None,
+    *,
+    hardware: Hardware | None = None,
+    shared: Shared | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> list[Result]:
+    """The runs of one training: a single run, or one for each task. Each bears the whole cost."""
+    require(len({run.training for run in runs}) == 1, "These runs do not share one training.")
+    first, given, hardware = runs[0], data or {}, hardware or best_hardware()
+    recipe = method_spec(first.method).recipe
+    hardware = replace(hardware, precision=first.settings.get("precision", hardware.precision))
+    whole = {name: given.get(name) or load(name, first.seed) for name in first.task_sizes}
+    drawn = {
+        name: draw(replace(first, train_size=size), whole[name])
+        for name, size in first.task_sizes.items()
+    }
     with metered(hardware, checkpoint) as cost:
-        drawn = draw(run, splits)
-        if run.settings.get("leaky"):
-            noted["leaked"] = fit_leakily(method, drawn.train, splits, run.seed)
-        elif every := run.settings.get("measure_every"):
-            noted |= fit_and_measure(method, drawn.train, drawn.validation, every, checkpoint)
-        else:
-            method.fit(drawn.train, drawn.validation, checkpoint)
-        outcomes = {"validation": evaluate(method, drawn.validation)}
-        if run.tested:
-            outcomes["test"] = evaluate(method, drawn.test)
-    if cache and run.settings.get("keep_encoder"):
-        keep_encoder(run, method, cache)
-    return Result(
-        run=run,
-        recipe=RECIPES[run.method],
-        data_checksum=splits.checksum(),
-        model_revision=method.revision_,
-        outcomes=outcomes,
-        details=method.details() | noted,
-        cost=cost,
-        environment=environment(hardware),
-    )
+        methods, notes = fit_run(first, drawn, Means(whole, hardware, shared, checkpoint))
+        scored = [_score(run, methods[run.dataset], drawn[run.dataset]) for run in runs]
+    return [
+        Result(
+            run=run,
+            recipe=recipe,
+            data_checksum=whole[run.dataset].checksum(),
+            model_revision=methods[run.dataset].revision_,
+            outcomes=outcomes,
+            details=details | notes,
+            cost=cost,
+            environment=environment(hardware),
+        )
+        for run, (outcomes, details) in zip(runs, scored, strict=True)
+    ]
 
 
-def hardware_for(run: Run, given: Hardware | None) -> Hardware:
-    """The hardware given or found, in the run's own precision if it insists on one."""
-    hardware = given or best_hardware()
-    return replace(hardware, precision=run.settings.get("precision", hardware.precision))
-
-
-def method_for(run: Run, hardware: Hardware, **more: Any) -> Method:
-    """The run's method, ready to fit."""
-    settings = {name: value for name, value in run.settings.items() if name not in PROTOCOL} | more
-    if run.model.endswith(".npy") or Path(run.model).expanduser().is_file():
-        settings["embedder"] = Precomputed(run.model, all_texts(run.dataset))
-    return make_method(run.method, run.model, seed=run.seed, hardware=hardware, **settings)
-
-
-def draw(run: Run, splits: Splits) -> Splits:
-    """What the run learns from and is scored on. A method that reads no labels gets all texts."""
-    train = splits.train
-    if run.method not in SIMILARITY_METHODS:
-        train = train.sample(run.train_size, run.seed)
-
-    def at_most(setting: str, examples: Examples) -> Examples:  # the same ones for every seed
-        size = run.settings.get(setting, len(examples))
-        return examples.sample(size, 0) if size < len(examples) else examples
-
-    validation = at_most("validation_size", splits.validation)
-    return replace(
-        splits, train=train, validation=validation, test=at_most("test_size", splits.test)
-    )
+def _score(
+    run: Run, method: Method, splits: Splits
+) -> tuple[dict[str, Outcomes], dict[str, object]]:
+    """The outcomes by split, and the details. Those of a multitask run include its mistakes."""
+    outcomes, details = {"validation": evaluate(method, splits.validation)}, dict(method.details())
+    analysed = "tasks" in run.settings
+    if run.tested:
+        outputs = method.predict_proba(splits.test.texts)
+        outcomes["test"] = outcomes_of(outputs, splits.test)
+        if analysed:
+            details["worst_mistakes"] = worst_mistakes(outputs, splits.test)
+    if analysed and run.dataset in MINIMAL_PAIRS:
+        details["minimal_pairs"] = read_pairs(method, MINIMAL_PAIRS[run.dataset])
+    return outcomes, details
 
 
 def evaluate(method: Method, examples: Examples) -> Outcomes:
@@ -106,7 +90,7 @@ def evaluate(method: Method, examples: Examples) -> Outcomes:
     return outcomes_of(method.predict_proba(examples.texts), examples)
 
 
-def outcomes_of(outputs: NDArray[np.float64], examples: Examples) -> Outcomes:
+def outcomes_of(outputs: Array, examples: Examples) -> Outcomes:
     """From probabilities (n, classes), or from scores (n,), which are kept in single precision."""
     loss = mean_loss(outputs, examples.labels)
     if outputs.ndim == 2:

@@ -16,7 +16,7 @@ from helpers.errors import RecordError
 from helpers.experiments.result import Result, explain_damage, parse_result, read_result
 from helpers.experiments.run import Run
 from helpers.files import home, write_atomically
-from helpers.methods.catalogue import RECIPES
+from helpers.methods.registry import method_spec
 
 SHIPPED = Path(__file__).parent / "recorded"
 REINSTALL = "Restore it, or install fewlabels again."
@@ -27,7 +27,7 @@ def is_stale(result: Result) -> bool:
     spec = DATASETS.get(result.run.dataset)
     if spec and spec.checksums and result.data_checksum not in spec.checksums:
         return True
-    return result.recipe != RECIPES[result.run.method]
+    return result.recipe != method_spec(result.run.method).recipe
 
 
 class Record:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 
@@ -27,6 +27,17 @@ class Run:
         digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()
         words = f"{self.dataset} {self.method} {self.model[-40:]} {self.train_size} {self.seed}"
         return f"{re.sub(r'[^a-z0-9]+', '-', words.lower())}-{digest[:10]}"
+
+    @property
+    def task_sizes(self) -> Mapping[str, int]:
+        """The labels of each data set that its method is trained on: usually of its own alone."""
+        sizes: Mapping[str, int] = self.settings.get("tasks", {self.dataset: self.train_size})
+        return sizes
+
+    @property
+    def training(self) -> "Run":
+        """What is the same in all the runs that one fit serves: one run, or one for each task."""
+        return replace(self, dataset="tasks", train_size=0) if "tasks" in self.settings else self
 
     def __str__(self) -> str:
         method = " ".join(filter(None, (self.method, self.variant, self.model)))

@@ -2,23 +2,22 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any
+from itertools import chain, groupby
 
 from filelock import Timeout
 
 from helpers.data import Splits
 from helpers.errors import DivergedError
-from helpers.experiments.perform import perform
+from helpers.experiments.perform import perform_all
 from helpers.experiments.record import Record
 from helpers.experiments.result import Result
 from helpers.experiments.run import Run
-from helpers.experiments.together import perform_together, training_of
 from helpers.files import home, lock
-from helpers.methods.catalogue import RECIPES, SMALL_ENCODERS
+from helpers.methods.registry import method_spec
+from helpers.methods.shared import Shared
 from helpers.models.memory import release_gpu_memory
 from helpers.training.checkpoint import Checkpoint, OutOfTime
 
@@ -27,11 +26,11 @@ BUDGET_SPENT = "The budget is spent. The same command continues from here."
 
 def jobs(runs: Iterable[Run]) -> list[list[Run]]:
     """Runs that can share a trained encoder go together, and every other run goes alone."""
-    grouped: dict[Any, list[Run]] = {}
+    grouped: dict[Hashable, list[Run]] = {}
     for run in runs:
-        small = run.method.rpartition("/")[2]
-        key = (run.dataset, run.train_size, run.seed, small) if small in SMALL_ENCODERS else run
-        grouped.setdefault(training_of(run) if "tasks" in run.settings else key, []).append(run)
+        small = method_spec(run.method).small
+        key = (run.dataset, run.train_size, run.seed, small) if small else run.training
+        grouped.setdefault(key, []).append(run)
     return list(grouped.values())
 
 
@@ -60,23 +59,18 @@ def carry_out(
     data: Mapping[str, Splits] | None = None,
 ) -> Iterator[Result | Diverged]:
     """Yield a job's results as they come. Past the deadline it saves, and raises `OutOfTime`."""
-    shared: dict[Any, Any] = {}
-    together = bool(job) and "tasks" in job[0].settings
-    for runs in [job] if together else [[run] for run in job]:
+    shared = Shared(home() / "embeddings")
+    for training, its_runs in groupby(job, key=lambda run: run.training):
         if time.monotonic() >= deadline:
             raise OutOfTime
-        run = training_of(runs[0]) if together else runs[0]
-        path = home() / "checkpoints" / f"{run.key}-recipe{RECIPES[run.method]}.pt"
+        runs, recipe = list(its_runs), method_spec(training.method).recipe
+        path = home() / "checkpoints" / f"{training.key}-recipe{recipe}.pt"
         checkpoint = Checkpoint(path, checkpoint_seconds, deadline)
-        kept: dict[str, Any] = {"checkpoint": checkpoint, "cache": home() / "embeddings"}
-        others = f", with {len(runs) - 1} other tasks" if together else ""
+        note = f", with {len(runs) - 1} other tasks" if len(runs) > 1 else ""
+        announce(runs[0], f"{note} (resumed)" if path.exists() else note)
         release_gpu_memory()
-        announce(runs[0], others + " (resumed)" * path.exists())
         try:
-            if together:
-                yield from perform_together(runs, data, **kept)
-            else:
-                yield perform(run, data[run.dataset] if data else None, shared=shared, **kept)
+            yield from perform_all(runs, data, checkpoint=checkpoint, shared=shared)
         except DivergedError as error:
             yield Diverged(runs, str(error))
         checkpoint.delete()
@@ -91,7 +85,7 @@ class Tally:
     diverged: list[str] = field(default_factory=list)
 
     def add(self, outcome: Result | Diverged) -> None:
-        """Write it down."""
+        """Put a result into the record, or note why a run has none."""
         if isinstance(outcome, Diverged):
             self.diverged.append(f"{outcome.runs[0]}: {outcome.reason}")
         else:

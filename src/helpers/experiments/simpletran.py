@@ -7,6 +7,7 @@ from itertools import product
 from helpers.data.datasets import dataset_spec, training_sizes
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
+from helpers.methods.registry import method_spec
 
 SMALL_SETS = training_sizes("amazon", "yelp", "imdb")
 MEDIUM_SETS = training_sizes("mr", "mpqa", "subj", "trec")
@@ -33,32 +34,21 @@ def merges(kinds: Sequence[str], smalls: Sequence[str]) -> list[str]:
     return [f"{kind}/{small}" for small, kind in product(smalls, kinds)]
 
 
-# By a method's name: the kind of merge that it is, and the small encoder that it has.
-KINDS = (*FROZEN_MERGES, "concat-ft")
-MERGE_IN = {name: kind for kind in KINDS for name in merges([kind], SMALLS)}
-SMALL_IN = {name: small for small in SMALLS for name in [small, *merges(KINDS, [small])]}
-
-
-def trains_large_encoder(method: str) -> bool:
-    """As opposed to the frozen methods, which need no GPU."""
-    return method in ("finetune", "adapter") or MERGE_IN.get(method) == "concat-ft"
-
-
 def simpletran_run(
     dataset: str, method: str, model: str, seed: int = 0, size: int | None = None
 ) -> Run:
     """One cell of a table. Beyond 1,000 labels, every network gets only two epochs."""
     size = size or dataset_spec(dataset).sizes.train
-    settings = dict(CHOICES.get(MERGE_IN.get(method, method), {}))
-    if method in SMALL_IN:
+    spec = method_spec(method)
+    settings = dict(CHOICES.get(spec.merge or method, {}))
+    if spec.small:
         settings["vectors"] = "bert-base"
-    if SMALL_IN.get(method) in CNNS:
+    if spec.small in CNNS:
         settings["cnn"] = {"rate": 4e-3, "epochs": 4 if size <= 1000 else 2, "min_steps": 60}
-    if trains_large_encoder(method):
+    if spec.trains_encoder:
         rate = 1e-3 if method == "adapter" else peak_rate(model)
         settings |= {"rate": rate, "epochs": 3 if size <= 1000 else 2, "min_steps": 48}
-    has_large_encoder = method not in ("constant", "tfidf", *SMALLS)
-    return Run(dataset, method, model if has_large_encoder else "", size, seed, settings)
+    return Run(dataset, method, model if spec.has_encoder else "", size, seed, settings)
 
 
 def as_published(run: Run) -> Run:
@@ -69,12 +59,12 @@ def as_published(run: Run) -> Run:
         "cca": {"ridges": ridges},
         "kcca": {"ridges": ridges, "widths": [0.05, 0.5, 1.0, 5.0, 10.0], "rank": None},
     }
-    changes = grids.get(MERGE_IN.get(run.method, ""), {})
+    changes = grids.get(method_spec(run.method).merge, {})
     if "vectors" in run.settings:
         changes["vectors"] = "glove"
     if "cnn" in run.settings:
         changes["cnn"] = {"rate": 1e-3, "epochs": 50, "batch_size": 128, "micro_batch_size": 128}
-    if trains_large_encoder(run.method):
+    if method_spec(run.method).trains_encoder:
         changes |= {"epochs": 20} if run.method == "adapter" else {"epochs": 20, "rate": 2e-5}
     return with_settings(run, **changes)
 
@@ -84,7 +74,7 @@ def for_chapter(run: Run, vectors: str, max_steps: int | None) -> Run:
     changes: dict[str, object] = {"vectors": vectors} if "vectors" in run.settings else {}
     if max_steps is not None and "cnn" in run.settings:
         changes["cnn"] = run.settings["cnn"] | {"max_steps": max_steps}
-    if max_steps is not None and trains_large_encoder(run.method):
+    if max_steps is not None and method_spec(run.method).trains_encoder:
         changes["max_steps"] = max_steps
     return with_settings(run, **changes)
 
@@ -100,7 +90,7 @@ def _frozen_methods(smalls: Sequence[str], kinds: Sequence[str]) -> list[str]:
 
 def _with_alpha_one(run: Run) -> Iterator[Run]:
     yield run
-    if MERGE_IN.get(run.method) == "concat":
+    if method_spec(run.method).merge == "concat":
         yield variant_of(run, f"{run.variant} alpha=1".strip(), alphas=[1.0])
 
 
@@ -123,7 +113,7 @@ def _side_studies(cells: dict[str, Run]) -> Iterator[Run]:
     for keep in ("average", "residual", "printed-residual"):
         yield variant_of(cells["cca/cnn-ns"], f"ridge=1e-3 keep={keep}", ridges=[1e-3], keep=keep)
     for model, (method, run) in product(OTHER_ENCODERS, cells.items()):
-        if run.model and MERGE_IN.get(method) != "stack":
+        if run.model and method_spec(method).merge != "stack":
             yield from _with_alpha_one(variant_of(replace(run, model=model), f"encoder={model}"))
 
 

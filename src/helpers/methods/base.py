@@ -1,26 +1,69 @@
-"""What every method offers, and the simplest method of all."""
+"""What every method offers. Reading the record imports this file, so it loads no torch."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from helpers.data import Examples, Text
-from helpers.data.examples import SCORES
+from helpers.errors import SettingError
+from helpers.methods.settings import with_settings
 
-if TYPE_CHECKING:  # reading the record must not have to wait for torch
+if TYPE_CHECKING:
     from helpers.training.checkpoint import Checkpoint
 
+Array = NDArray[np.float64]
+Arrays = Mapping[str, np.ndarray]
+ENCODER_FOLDER = "encoder"  # inside a saved model
 
+
+@dataclass(frozen=True)
+class Situation:
+    """What a method may know of a user's task, when it suggests settings for it."""
+
+    model: str
+    rows: int  # to train on
+    long_text: int  # in tokens: nine texts in ten are no longer
+    width: int  # of the encoder
+    word_spread: float  # the standard deviation of its word vectors
+
+
+@dataclass(frozen=True)
+class Saved:
+    """What a method's `export` wrote and returned, and how many classes it told apart."""
+
+    folder: Path
+    arrays: Arrays
+    classes: int
+
+
+@dataclass
 class Method(ABC):
-    """A way from labelled examples to a classifier. As in scikit-learn, what `fit` learns has a
-    name that ends in an underscore."""
+    """A way from labelled examples to a classifier. Its fields are its settings.
 
+    Only `fit` and `predict_proba` are required. As in scikit-learn, what `fit` learns has a name
+    that ends in an underscore.
+    """
+
+    setting_groups: ClassVar[tuple[str, ...]] = ()  # fields whose own fields are settings too
     revision_ = ""  # of the pre-trained model, if one was loaded
+
+    @classmethod
+    def from_settings(cls, **settings: object) -> Self:
+        """The method with these settings, whether they are its own fields or those of a group."""
+        own = {f.name: settings.pop(f.name) for f in fields(cls) if f.name in settings}
+        return with_settings(cls(**own), settings)
+
+    @classmethod
+    def suggest_settings(cls, situation: Situation) -> dict[str, object]:
+        """What `compare` changes from the defaults, to suit a user's data."""
+        return {}
 
     @abstractmethod
     def fit(
@@ -29,47 +72,26 @@ class Method(ABC):
         """Learn from `train`, and make every choice on `validation`."""
 
     @abstractmethod
-    def predict_proba(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def predict_proba(self, texts: Sequence[Text]) -> Array:
         """(texts, classes): each row sums to 1. Where labels are scores, (texts,): the scores."""
 
-    def predict(self, texts: Sequence[Text]) -> NDArray[Any]:
+    def predict(self, texts: Sequence[Text]) -> np.ndarray:
         """(texts,): the likeliest class of each text or, where labels are scores, its score."""
         outputs = self.predict_proba(texts)
         return outputs if outputs.ndim == 1 else np.asarray(outputs.argmax(axis=1))
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         """What a result should remember of the fit, such as the learning curve."""
         return {}
 
+    def choices(self) -> dict[str, list[float]]:
+        """What validation chose, as the settings that make another fit choose the same."""
+        return {}
 
-class Constant(Method):
-    """Answers with the commonest label, or the mean score. Every table starts here."""
+    def export(self, folder: Path) -> Arrays:
+        """The numbers that `restore` needs. Anything else, such as an encoder, goes in `folder`."""
+        raise SettingError(f"{type(self).__name__} cannot be saved: it has no `export`.")
 
-    def fit(
-        self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
-    ) -> Self:
-        shares = np.array(train.class_counts()) / len(train)
-        self.shares_ = np.array(np.mean(train.labels)) if train.classes == SCORES else shares
-        return self
-
-    def predict_proba(self, texts: Sequence[Text]) -> NDArray[np.float64]:
-        return np.repeat(self.shares_[None], len(texts), axis=0)
-
-
-def cross_entropy(probabilities: NDArray[np.float64], labels: Sequence[int]) -> float:
-    """The mean of -ln p(true label)."""
-    of_true_label = probabilities[np.arange(len(labels)), list(labels)]
-    return float(-np.log(np.maximum(of_true_label, 1e-15)).mean())
-
-
-def mean_loss(outputs: NDArray[np.float64], labels: Sequence[Any]) -> float:
-    """Cross-entropy for probabilities (n, classes), and the mean squared error for scores (n,)."""
-    if outputs.ndim == 1:
-        return float(np.mean((outputs - np.array(labels)) ** 2))
-    return cross_entropy(outputs, labels)
-
-
-def correlation(first: ArrayLike, second: ArrayLike) -> float:
-    """Pearson's r. A constant answer says nothing of which pair is closer, so it gets 0."""
-    constant = np.ptp(first) == 0 or np.ptp(second) == 0
-    return 0.0 if constant else float(np.corrcoef(np.array([first, second]))[0, 1])
+    def restore(self, saved: Saved) -> Method:
+        """In place of `fit`: a method that predicts as the exported one did."""
+        raise SettingError(f"{type(self).__name__} cannot be loaded: it has no `restore`.")

@@ -1,24 +1,23 @@
 """The large encoder as a fixed function from texts to vectors."""
 
 import hashlib
-import json
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from helpers.data import Text
 from helpers.data.vectors import read_example_vectors
 from helpers.errors import require
-from helpers.files import write_atomically
-from helpers.models.batch import tokenize
+from helpers.files import digest
+from helpers.methods.base import Array
+from helpers.models.batch import Tokenizer, tokenize
 from helpers.models.encoder import Encoder, infer
 from helpers.models.hardware import Hardware, explain_out_of_memory
 from helpers.models.pretrained import Pretrained
+from helpers.training.once import keep, kept
 
 TEXTS_PER_FILE = 4096  # an interruption loses at most this many
 
@@ -28,51 +27,61 @@ class Embeds(Protocol):
 
     revision: str
 
-    def __call__(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def __call__(self, texts: Sequence[Text]) -> Array:
         """(texts, d)."""
 
 
 class Embedder:
-    """Texts to mean-pooled or [CLS] vectors. With a `cache` folder, none is ever encoded twice."""
+    """Each text's mean token vector or, with `first_token`, its [CLS] vector."""
 
     def __init__(
-        self, model: str, max_length: int, hardware: Hardware, cache: Path | None, cls: bool = False
+        self, model: str, max_length: int, hardware: Hardware, first_token: bool = False
     ) -> None:
         self.source, self.max_length, self.hardware = Pretrained.find(model), max_length, hardware
-        self.revision, self.cls = self.source.revision, cls
-        name = f"{self.revision}-{max_length}-{hardware.precision}" + "-cls" * cls
-        self.folder = cache / name if cache else None
-        self.known: dict[str, NDArray[np.float32]] = {}
-        # Files are added and never rewritten, so that two processes can fill one cache.
-        for path in self.folder.glob("*.npz") if self.folder else ():
-            with suppress(Exception), np.load(path) as saved:  # a damaged one is computed again
-                self.known.update(zip(saved["keys"].tolist(), saved["vectors"], strict=True))
+        self.revision, self.first_token = self.source.revision, first_token
+        self.name = f"{self.revision}-{max_length}-{hardware.precision}"
+        if first_token:
+            self.name += "-cls"
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Encoder]:
+    def _loaded(self) -> tuple[Tokenizer, Encoder]:
+        """Not before it is needed: the vectors may all be remembered."""
         return self.source.tokenizer(), self.source.encoder().to(self.hardware.device)
 
     @explain_out_of_memory()
-    def __call__(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def __call__(self, texts: Sequence[Text]) -> Array:
         """(texts, d)."""
-        keys = [hashlib.sha256(json.dumps(text).encode()).hexdigest()[:32] for text in texts]
+        tokenizer, encoder = self._loaded
+        rows = tokenize(tokenizer, texts, max_length=self.max_length)
+        pooled = encoder.first_token if self.first_token else encoder.mean_pooled
+        return infer(pooled, rows, self.hardware).double().numpy()
+
+
+class Remembered:
+    """An embedder that reads no text twice. With a `cache` folder, nor does a later process."""
+
+    def __init__(self, embed: Embedder, cache: Path | None = None) -> None:
+        self.embed, self.revision = embed, embed.revision
+        self.folder = cache / embed.name if cache else None
+        self.known: dict[str, np.ndarray] = {}
+        # Files are added and never rewritten, so that two processes can fill one cache.
+        for path in self.folder.glob("*.npz") if self.folder else ():
+            if saved := kept(path):
+                self.known.update(zip(saved["keys"].tolist(), saved["vectors"], strict=True))
+
+    def __call__(self, texts: Sequence[Text]) -> Array:
+        """(texts, d)."""
+        keys = [digest(text, 32) for text in texts]
         new = {key: text for key, text in zip(keys, texts, strict=True) if key not in self.known}
         # Other architectures pad their batches, so texts of like length go together.
         waiting = sorted(new, key=lambda key: sum(map(len, new[key])))
         for start in range(0, len(waiting), TEXTS_PER_FILE):
-            self._encode({key: new[key] for key in waiting[start : start + TEXTS_PER_FILE]})
+            part = waiting[start : start + TEXTS_PER_FILE]
+            vectors = self.embed([new[key] for key in part]).astype(np.float32)
+            self.known.update(zip(part, vectors, strict=True))
+            if self.folder:
+                keep(self.folder / f"{digest(part)}.npz", {"keys": part, "vectors": vectors})
         return np.array([self.known[key] for key in keys], dtype=np.float64)
-
-    def _encode(self, texts: dict[str, Text]) -> None:
-        tokenizer, encoder = self._loaded
-        tokenized = tokenize(tokenizer, list(texts.values()), max_length=self.max_length)
-        pooled = encoder.first_token if self.cls else encoder.mean_pooled
-        vectors = infer(pooled, tokenized, self.hardware).numpy()
-        self.known.update(zip(texts, vectors, strict=True))
-        if self.folder:
-            name = hashlib.sha256("".join(texts).encode()).hexdigest()[:32]
-            with write_atomically(self.folder / f"{name}.npz") as file:
-                np.savez(file, keys=list(texts), vectors=vectors)
 
 
 class Contrasted:
@@ -85,9 +94,9 @@ class Contrasted:
     def __init__(self, embed: Embeds) -> None:
         self.embed, self.revision = embed, embed.revision
 
-    def __call__(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def __call__(self, texts: Sequence[Text]) -> Array:
         """(texts, d) or, for pairs, (texts, 2d + 1)."""
-        if len(texts[0]) == 1:
+        if not texts or len(texts[0]) != 2:
             return self.embed(texts)
         vectors = self.embed([(sentence,) for text in texts for sentence in text])
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -103,7 +112,7 @@ class Precomputed:
         self.row_of = {text: row for row, text in enumerate(texts)}
         self.revision = hashlib.sha256(self.vectors.tobytes()).hexdigest()
 
-    def __call__(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def __call__(self, texts: Sequence[Text]) -> Array:
         """(texts, d)."""
         missing = sum(text not in self.row_of for text in texts)
         require(not missing, f"{self.path} has no vector for {missing} of these texts.")

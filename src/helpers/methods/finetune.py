@@ -1,66 +1,69 @@
-"""Train an encoder and its head together: all of BERT, or only adapters inside it."""
+"""Train an encoder and its head together."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from dataclasses import KW_ONLY, asdict, dataclass, field
+from pathlib import Path
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from helpers.data import Examples, Text
 from helpers.data.examples import SCORES
 from helpers.errors import require
-from helpers.methods.base import Method, cross_entropy
+from helpers.methods.base import Array, Arrays, Method, Saved, Situation
+from helpers.methods.measures import cross_entropy
 from helpers.methods.objectives import classification_loss
-from helpers.models.adapters import add_adapters
-from helpers.models.batch import Rows, tokenize
-from helpers.models.encoder import Classifier, Encoder, infer, reset_weights
-from helpers.models.hardware import Hardware, best_hardware, explain_out_of_memory, seeded
-from helpers.models.pretrained import Pretrained
+from helpers.methods.with_encoder import EncoderMethod, arrays_of, tensors_of
+from helpers.models.encoder import Classifier, infer, reset_weights
+from helpers.models.hardware import explain_out_of_memory, seeded
 from helpers.training.adamw import MakeOptimizer, fused_adamw
 from helpers.training.checkpoint import Checkpoint
 from helpers.training.loop import Loop, Objective
 from helpers.training.schedule import TrainingSettings
 from helpers.training.state import Curve
 
+TOKENS_AT_ONCE = 2048  # what a small machine's memory holds while it trains
+
 
 @dataclass
-class FineTune(Method):
+class FineTune(EncoderMethod):
     """Minimise `objective` over all the weights of f(h(x)), and keep the best validation epoch.
 
     A method with another network overrides `build`, and `tokenize` if it reads text differently.
     """
 
-    model: str = "small"
-    settings: TrainingSettings = field(default_factory=TrainingSettings)
-    seed: int = 0
-    max_length: int = 128
-    from_scratch: bool = False  # keep the architecture and the vocabulary, but not the weights
-    objective: Objective = classification_loss
-    hardware: Hardware = field(default_factory=best_hardware)
-    make_optimizer: MakeOptimizer = fused_adamw
-    start: Mapping[str, Tensor] | None = field(default=None, repr=False)  # the encoder's weights
+    setting_groups: ClassVar[tuple[str, ...]] = ("settings",)
 
-    def load_encoder(self) -> Encoder:
-        """The encoder before training."""
-        source = Pretrained.find(self.model)
-        self.revision_, self.tokenizer_ = source.revision, source.tokenizer()
-        encoder = source.encoder()
-        if self.start:
-            encoder.load_state_dict(self.start)
-        return encoder
+    settings: TrainingSettings = field(default_factory=TrainingSettings)
+    _: KW_ONLY
+    objective: Objective = classification_loss
+    from_scratch: bool = False  # keep the architecture and the vocabulary, but not the weights
+    start: Mapping[str, Tensor] | None = field(default=None, repr=False)  # the encoder's weights
+    make_optimizer: MakeOptimizer = fused_adamw
+
+    @staticmethod
+    def suggest_rate(situation: Situation) -> float:
+        """A narrow encoder takes larger steps."""
+        return 1e-4 if situation.width <= 512 else 5e-5
+
+    @classmethod
+    def suggest_settings(cls, situation: Situation) -> dict[str, object]:
+        epochs, batch_size = (3, 16) if situation.rows <= 1000 else (2, 32)
+        return super().suggest_settings(situation) | {
+            "rate": cls.suggest_rate(situation),
+            "epochs": epochs,
+            "batch_size": batch_size,
+            "micro_batch_size": max(2, TOKENS_AT_ONCE // situation.long_text),
+            "min_steps": 48,
+        }
 
     def build(self, train: Examples) -> Classifier:
         """The network before training."""
-        classifier = Classifier(self.load_encoder(), train.classes)
+        classifier = Classifier(self.load_encoder(self.start), train.classes)
         if self.from_scratch:
             reset_weights(classifier.encoder)
         return classifier
-
-    def tokenize(self, texts: Sequence[Text], labels: Sequence[int] = ()) -> Rows:
-        """The texts as the network reads them."""
-        return tokenize(self.tokenizer_, texts, labels, self.max_length)
 
     @explain_out_of_memory()
     def fit(
@@ -81,29 +84,30 @@ class FineTune(Method):
         return self
 
     @explain_out_of_memory()
-    def predict_proba(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def predict_proba(self, texts: Sequence[Text]) -> Array:
         logits = infer(self.classifier_, self.tokenize(texts), self.hardware)
         return logits.double().softmax(dim=1).numpy()
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return describe_training(self.classifier_, self.settings, self.curve_)
 
+    def export(self, folder: Path) -> Arrays:
+        self.export_encoder(folder, self.classifier_.encoder)
+        return arrays_of(self.classifier_.head, "head.")
 
-def describe_training(model: nn.Module, settings: TrainingSettings, curve: Curve) -> dict[str, Any]:
+    def restore(self, saved: Saved) -> Method:
+        with seeded(0):  # a new network draws weights, which are then replaced
+            self.classifier_ = self.build(Examples((), (), saved.classes))
+        self.classifier_.head.load_state_dict(tensors_of(saved.arrays, "head."))
+        self.classifier_.to(self.hardware.device).eval()
+        return self
+
+
+def describe_training(
+    model: nn.Module, settings: TrainingSettings, curve: Curve
+) -> dict[str, object]:
     """What a result remembers of a run of the loop."""
     figures = {name: np.round(values, 5).tolist() for name, values in asdict(curve).items()}
     trained = sum(p.numel() for p in model.parameters() if p.requires_grad)
     chosen = {"best_epoch": curve.best_epoch + 1, "trained_parameters": trained}
     return {"training": asdict(settings), **chosen, **figures}
-
-
-@dataclass
-class AdapterTune(FineTune):
-    """Train only the adapters, the norms and the head. It needs a higher rate, near 1e-3."""
-
-    bottleneck: int = 64
-
-    def build(self, train: Examples) -> Classifier:
-        classifier = super().build(train)
-        add_adapters(classifier.encoder, self.bottleneck)
-        return classifier

@@ -1,54 +1,74 @@
 """Leave the encoder as it is, and fit only a linear head on its vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 
 from helpers.data import Examples, Text
-from helpers.methods.base import Method
-from helpers.methods.embedder import Embedder, Embeds
-from helpers.methods.head import INVERSE_PENALTIES, fit_head
-from helpers.models.hardware import Hardware, best_hardware
-from helpers.training.checkpoint import Checkpoint
+from helpers.errors import require
+from helpers.methods.base import Array, Arrays, Saved, Situation
+from helpers.methods.embedder import Contrasted, Embedder, Embeds, Remembered
+from helpers.methods.head import INVERSE_PENALTIES, Head, fit_head
+from helpers.methods.with_encoder import EncoderMethod
 
 
-@dataclass
-class Frozen(Method):
-    """Logistic regression on the standardised mean of the last layer's token vectors.
+@dataclass(kw_only=True)
+class OnFrozenVectors(EncoderMethod):
+    """A method that reads the mean of the last layer's token vectors, through `embed`."""
 
-    An `embedder`, if given, supplies the vectors in place of `model`.
-    """
+    embedder: Embeds | None = None  # supplies the vectors, in place of `model`
+    first_token: bool = False  # read [CLS] in place of the mean
+    pairs_apart: bool = False  # contrast a pair's two sentences, and do not read them as one text
 
-    model: str = "small"
-    max_length: int = 128
-    hardware: Hardware = field(default_factory=best_hardware)
-    cache: Path | None = None
-    embedder: Embeds | None = None
-    inverse_penalties: tuple[float, ...] = INVERSE_PENALTIES
+    @classmethod
+    def suggest_settings(cls, situation: Situation) -> dict[str, object]:
+        return super().suggest_settings(situation) | {"pairs_apart": True}
 
-    def fit(
-        self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
-    ) -> Self:
-        self.embed_ = self.embedder or Embedder(
-            self.model, self.max_length, self.hardware, self.cache
+    @cached_property
+    def embed(self) -> Embeds:
+        """The function from texts to their vectors, (texts, d)."""
+        reading = (self.model, self.max_length, self.hardware, self.first_token)
+        embed = self.embedder or self.shared.once(
+            reading, lambda: Remembered(Embedder(*reading), self.shared.folder)
         )
-        self.revision_, self.scaler_ = self.embed_.revision, StandardScaler()
-        vectors = self.scaler_.fit_transform(self.embed(train.texts))
-        held_out = self.scaler_.transform(self.embed(validation.texts))
-        self.head_ = fit_head(vectors, train, held_out, validation, self.inverse_penalties)
+        self.revision_ = embed.revision
+        return Contrasted(embed) if self.pairs_apart else embed
+
+
+@dataclass(kw_only=True)
+class Frozen(OnFrozenVectors):
+    """The linear probe: logistic regression on the standardised vectors."""
+
+    inverse_penalties: Sequence[float] = INVERSE_PENALTIES
+
+    def fit(self, train: Examples, validation: Examples, checkpoint: object = None) -> Self:
+        scaler = StandardScaler()
+        vectors = scaler.fit_transform(self.embed(train.texts))
+        held_out = scaler.transform(self.embed(validation.texts))
+        head = fit_head(vectors, train, held_out, validation, self.inverse_penalties)
+        self.head_ = head.after(scaler.transform, vectors.shape[1])
         return self
 
-    def embed(self, texts: Sequence[Text]) -> NDArray[np.float64]:
-        """(texts, d): the vectors, before standardising."""
-        return self.embed_(texts)
+    def predict_proba(self, texts: Sequence[Text]) -> Array:
+        return self.head_.predict_proba(self.embed(texts))
 
-    def predict_proba(self, texts: Sequence[Text]) -> NDArray[np.float64]:
-        return self.head_.predict_proba(self.scaler_.transform(self.embed(texts)))
-
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return {"inverse_penalty": self.head_.inverse_penalty}
+
+    def choices(self) -> dict[str, list[float]]:
+        return {"inverse_penalties": [self.head_.inverse_penalty]}
+
+    def export(self, folder: Path) -> Arrays:
+        require(self.pairs_apart, "A saved model reads pairs apart, so it must be fitted that way.")
+        self.export_encoder(folder)
+        return self.head_.export()
+
+    def restore(self, saved: Saved) -> Self:
+        # Not `Remembered`: a model in use may be given more texts than memory holds.
+        self.embedder = Embedder(self.model, self.max_length, self.hardware, self.first_token)
+        self.pairs_apart, self.head_ = True, Head.restore(saved.arrays)
+        return self

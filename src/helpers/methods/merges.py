@@ -2,21 +2,23 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import StandardScaler
 
 from helpers.data import Examples, Text
-from helpers.errors import require, require_known
-from helpers.methods.base import Method
+from helpers.errors import SettingError, require, require_known
+from helpers.methods.base import Arrays, Saved
 from helpers.methods.cca import CCA, KernelCCA, Matrix, residuals
+from helpers.methods.cnn import Cnn, cnn_arrays
+from helpers.methods.frozen import Frozen
 from helpers.methods.head import INVERSE_PENALTIES, Head, fit_head
-from helpers.methods.parts import Parts
-from helpers.training.checkpoint import Checkpoint
+from helpers.methods.small_encoders import WithSmallEncoder
 
 
 class Concatenation(BaseEstimator):  # type: ignore[misc]
@@ -35,78 +37,91 @@ class Concatenation(BaseEstimator):  # type: ignore[misc]
         return np.hstack([first, self.alpha * second])
 
 
-@dataclass
-class Merge(Method):
+Combiner = Concatenation | CCA | KernelCCA
+Features = Callable[[Matrix, Matrix], Matrix]  # the two views -> what the head reads
+
+
+@dataclass(kw_only=True)
+class Merge(WithSmallEncoder, Frozen):
     """Standardise both views, and keep the combiner whose head has the lowest validation loss."""
 
-    parts: Parts = field(default_factory=Parts)
-    inverse_penalties: tuple[float, ...] = field(
-        default=(*INVERSE_PENALTIES, 10.0, 100.0), kw_only=True
-    )
+    inverse_penalties: Sequence[float] = (*INVERSE_PENALTIES, 10.0, 100.0)
 
     @abstractmethod
-    def combiners(self, large: Matrix, small: Matrix) -> Iterator[Any]:
+    def combiners(self, large: Matrix, small: Matrix) -> Iterator[Combiner]:
         """The candidates, each fitted on these training views."""
 
-    def features(self, combiner: Any, views: list[Matrix]) -> Matrix:
-        """What the head reads."""
-        return np.asarray(combiner.combine(*views))
+    def combine(self, combiner: Combiner, large: Matrix, small: Matrix) -> Matrix:
+        """One row of features from each two standardised views."""
+        return combiner.combine(large, small)
 
-    def fit(
-        self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
-    ) -> Self:
-        return self.fit_on(self.parts.fit_small(train, validation), train, validation)
+    def fit(self, train: Examples, validation: Examples, checkpoint: object = None) -> Self:
+        return self.fit_on(self.fit_small(train, validation), train, validation)
 
-    def fit_on(self, small: Any, train: Examples, validation: Examples) -> Self:
+    def fit_on(self, small: Frozen | Cnn, train: Examples, validation: Examples) -> Self:
         """Fit with a small encoder that is already trained."""
-        self.small_, self.revision_ = small, self.parts.large_embedder.revision
-        views, held_out = self._views(train.texts), self._views(validation.texts)
-        self.scalers_ = [StandardScaler().fit(view) for view in views]
-        views, held_out = self._standardised(views), self._standardised(held_out)
+        self.small_ = small
+        views, held_out = self.views(train.texts), self.views(validation.texts)
+        self.view_widths_ = [view.shape[1] for view in views]
+        scale_large, scale_small = (StandardScaler().fit(view).transform for view in views)
 
-        def with_head(combiner: Any) -> tuple[Any, float, Head]:
-            features = self.features(combiner, views)
+        def with_head(combiner: Combiner) -> tuple[Combiner, Features, Head]:
+            def combined(large: Matrix, small: Matrix) -> Matrix:
+                return self.combine(combiner, scale_large(large), scale_small(small))
+
             # One scale for all features, so that the combiner's own emphasis survives.
-            scale = float(features.std(axis=0).max())
+            seen = combined(*views)
+            scale = float(seen.std(axis=0).max())
             if scale < 1e-6:  # an empty residual: its rounding errors must not be magnified
                 scale = math.inf
-            scaled = self.features(combiner, held_out) / scale
-            strengths = self.inverse_penalties
-            return combiner, scale, fit_head(features / scale, train, scaled, validation, strengths)
+            unseen = combined(*held_out) / scale
+            head = fit_head(seen / scale, train, unseen, validation, self.inverse_penalties)
+            return combiner, lambda large, small: combined(large, small) / scale, head
 
-        candidates = map(with_head, self.combiners(*views))
+        candidates = map(with_head, self.combiners(scale_large(views[0]), scale_small(views[1])))
         best = min(candidates, key=lambda found: found[2].validation_loss)
-        self.combiner_, self.scale_, self.head_ = best
+        self.combiner_, self.features_, self.head_ = best
         return self
 
-    def _views(self, texts: Sequence[Text]) -> list[Matrix]:
-        return [self.parts.large_embedder(texts), self.small_.embed(texts)]
-
-    def _standardised(self, views: list[Matrix]) -> list[Matrix]:
-        return [scaler.transform(v) for scaler, v in zip(self.scalers_, views, strict=True)]
+    def views(self, texts: Sequence[Text]) -> tuple[Matrix, Matrix]:
+        """(texts, d_1) from the large encoder, and (texts, d_2) from the small one."""
+        return self.embed(texts), self.small_.embed(texts)
 
     def predict_proba(self, texts: Sequence[Text]) -> Matrix:
-        views = self._standardised(self._views(texts))
-        return self.head_.predict_proba(self.features(self.combiner_, views) / self.scale_)
+        return self.head_.predict_proba(self.features_(*self.views(texts)))
 
-    def details(self) -> dict[str, Any]:
-        return {**self.combiner_.get_params(), "inverse_penalty": self.head_.inverse_penalty}
+    def details(self) -> dict[str, object]:
+        return {**self.combiner_.get_params(), **super().details()}
+
+    def export(self, folder: Path) -> Arrays:
+        """Standardising, combining and the head are all linear, so they make one matrix."""
+        cnn, (large, small) = self.savable(self.small_).cnn_, self.view_widths_
+        head = self.head_.after(lambda x: self.features_(*np.hsplit(x, [large])), large + small)
+        return {**super().export(folder), **head.export(), **cnn_arrays(cnn)}
+
+    def restore(self, saved: Saved) -> Self:
+        self.small_, self.features_ = self.restore_small(saved), Concatenation().combine
+        return super().restore(saved)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Concat(Merge):
     """Concatenation, with its weight chosen from `alphas`."""
 
     alphas: Sequence[float] = (0.01, 0.1, 0.3, 1.0, 3.0)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_grids(alphas=self.alphas)
 
     def combiners(self, large: Matrix, small: Matrix) -> Iterator[Concatenation]:
         return (Concatenation(alpha).fit(large, small) for alpha in self.alphas)
 
+    def choices(self) -> dict[str, list[float]]:
+        return super().choices() | {"alphas": [self.combiner_.get_params()["alpha"]]}
 
-@dataclass
+
+@dataclass(kw_only=True)
 class CcaMerge(Merge):
     """The average of CCA's two projections or, to see what they drop, their residuals."""
 
@@ -114,19 +129,23 @@ class CcaMerge(Merge):
     keep: str = "average"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_grids(ridges=self.ridges)
         require_known("keep", self.keep, ("average", "residual", "printed-residual"))
 
     def combiners(self, large: Matrix, small: Matrix) -> Iterator[CCA]:
         return map(CCA().fit(large, small).with_ridge, self.ridges)
 
-    def features(self, combiner: CCA, views: list[Matrix]) -> Matrix:
-        if self.keep == "average":
-            return combiner.combine(*views)
-        return residuals(combiner, views[0], views[1], as_printed=self.keep == "printed-residual")
+    def combine(self, combiner: Combiner, large: Matrix, small: Matrix) -> Matrix:
+        if isinstance(combiner, CCA) and self.keep != "average":
+            return residuals(combiner, large, small, as_printed=self.keep == "printed-residual")
+        return combiner.combine(large, small)
+
+    def choices(self) -> dict[str, list[float]]:
+        return super().choices() | {"ridges": [self.combiner_.get_params()["ridge"]]}
 
 
-@dataclass
+@dataclass(kw_only=True)
 class KernelCcaMerge(Merge):
     """The average of kernel CCA's two projections."""
 
@@ -135,6 +154,7 @@ class KernelCcaMerge(Merge):
     rank: int | None = 400
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_grids(widths=self.widths, ridges=self.ridges)
 
     def combiners(self, large: Matrix, small: Matrix) -> Iterator[KernelCCA]:
@@ -142,8 +162,11 @@ class KernelCcaMerge(Merge):
             fitted = KernelCCA(width=width, rank=self.rank).fit(large, small)
             yield from map(fitted.with_ridge, self.ridges)
 
+    def export(self, folder: Path) -> Arrays:
+        raise SettingError("Kernel CCA is not linear, so it cannot be saved as one matrix.")
 
-def _require_grids(**grids: Any) -> None:
+
+def _require_grids(**grids: Sequence[float]) -> None:
     for name, grid in grids.items():
         valid = np.ndim(grid) == 1 and len(grid) > 0
         require(valid, f"{name} is a list of the values to try, such as [1.0]; not {grid!r}.")

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from helpers.data import Examples, Text
 from helpers.data.examples import SCORES
 from helpers.errors import SettingError, require, require_known
-from helpers.methods.base import Method, correlation, mean_loss
+from helpers.methods.base import Array, Method
 from helpers.methods.finetune import FineTune, describe_training
+from helpers.methods.measures import correlation, mean_loss
 from helpers.methods.objectives import classification_loss, supervised_loss
 from helpers.models.batch import Batch, Rows, tokenize
 from helpers.models.encoder import infer
@@ -38,7 +38,8 @@ class MultiTask:
     report: Callable[[float], None] | None = None  # is told each epoch's validation score
 
     def __post_init__(self) -> None:
-        whole = type(self.tuning) is FineTune  # its subclasses build networks of their own
+        # A method that overrides `build` has a network of its own, which would be ignored here.
+        whole = isinstance(self.tuning, FineTune) and type(self.tuning).build is FineTune.build
         require(
             whole and not self.tuning.from_scratch,
             'MultiTask trains the whole encoder, as pre-trained: give it "finetune" or "smart".',
@@ -68,7 +69,7 @@ class MultiTask:
         require(all(train.values()), "Every task needs training examples.")
         tuning = self.tuning
         with seeded(tuning.seed):
-            encoder = tuning.load_encoder()
+            encoder = tuning.load_encoder(tuning.start)
             heads = {task: self._head(examples, encoder.width) for task, examples in train.items()}
         self.network_ = ManyHeads(encoder, heads)
 
@@ -93,7 +94,7 @@ class MultiTask:
         return float(np.mean(outputs.argmax(axis=1) == labels)), mean_loss(outputs, labels)
 
     @explain_out_of_memory()
-    def outputs(self, task: str, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def outputs(self, task: str, texts: Sequence[Text]) -> Array:
         """One task's probabilities (texts, classes), or its scores (texts,)."""
         require_known("task", task, self.network_.tasks)
 
@@ -112,13 +113,11 @@ class _OneTask(Method):
     def __init__(self, whole: MultiTask, task: str) -> None:
         self.whole, self.task, self.revision_ = whole, task, whole.tuning.revision_
 
-    def fit(
-        self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
-    ) -> Self:
+    def fit(self, train: Examples, validation: Examples, checkpoint: object = None) -> Self:
         raise SettingError("This head shares its encoder. Fit the MultiTask that it came from.")
 
-    def predict_proba(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def predict_proba(self, texts: Sequence[Text]) -> Array:
         return self.whole.outputs(self.task, texts)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return describe_training(self.whole.network_, self.whole.tuning.settings, self.whole.curve_)

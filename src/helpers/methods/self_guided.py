@@ -9,8 +9,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Self
+from pathlib import Path
+from typing import Self
 
+import numpy as np
 import torch
 from scipy.stats import rankdata
 from torch import Tensor, nn
@@ -19,13 +21,15 @@ from torch.nn import functional as F
 from helpers.data import Examples
 from helpers.data.examples import shuffled_range
 from helpers.errors import require, require_known
-from helpers.methods.base import correlation
 from helpers.methods.contrastive import all_views_loss, encode_in_chunks, nt_xent
 from helpers.methods.finetune import describe_training
+from helpers.methods.measures import correlation
 from helpers.methods.similarity import POOLINGS, Cosine, pool
+from helpers.methods.with_encoder import arrays_of
 from helpers.models.batch import Batch
 from helpers.models.encoder import Encoder, reset_weights
 from helpers.models.hardware import explain_out_of_memory, seeded
+from helpers.models.pretrained import Pretrained
 from helpers.training.checkpoint import Checkpoint
 from helpers.training.loop import Loop
 from helpers.training.schedule import TrainingSettings
@@ -112,12 +116,22 @@ class SelfGuidance:
         return self.contrast(model, batch) + self.guidance.distance_weight * self.distance(model)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class SelfGuided(Cosine):
     """Tune an encoder on unlabelled sentences. `encoder_` is the result."""
 
+    setting_groups = ("settings", "guidance")
+
+    settings: TrainingSettings = SELF_GUIDED_TRAINING
     guidance: Guidance = field(default_factory=Guidance)
     sentences: int | None = None  # train on a random sample of at most this many
+
+    @classmethod
+    def from_settings(cls, **settings: object) -> Self:
+        # Ordinary accumulation would shrink the contrast, so it happens only when it is asked for.
+        if "batch_size" in settings:
+            settings.setdefault("micro_batch_size", settings["batch_size"])
+        return super().from_settings(**settings)
 
     def fit(
         self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
@@ -133,19 +147,18 @@ class SelfGuided(Cosine):
         checkpoint: Checkpoint | None = None,
     ) -> Self:
         """The same, from plain sentences. With no `validation`, the last weights are kept."""
-        tuning, settings = self.tuning, self.tuning.settings
         chosen = self._choose(sentences)
-        with seeded(tuning.seed):
-            self.encoder_ = tuning.load_encoder().to(tuning.hardware.device)
+        with seeded(self.seed):
+            self.encoder_ = self.load_encoder().to(self.hardware.device)
             model = Tuned(self.encoder_, self.guidance.head_width)
-        self.revision_ = tuning.revision_
         validate = None if validation is None else partial(self._validate, validation)
         objective = SelfGuidance(self.encoder_, self.guidance)
         adamw = partial(torch.optim.AdamW, betas=(0.9, 0.9), fused=True)  # the authors' betas
-        rows = tuning.tokenize([(sentence,) for sentence in chosen])
-        loop = Loop(objective, settings, tuning.hardware, tuning.seed, adamw)
+        rows = self.tokenize([(sentence,) for sentence in chosen])
+        loop = Loop(objective, self.settings, self.hardware, self.seed, adamw)
         self.curve_ = loop.train(model, rows, validate, checkpoint)
-        self.details_ = describe_training(model, settings, self.curve_) | {"sentences": len(chosen)}
+        self.details_ = describe_training(model, self.settings, self.curve_)
+        self.details_["sentences"] = len(chosen)
         self.encoder_.requires_grad_(True)
         return self
 
@@ -155,9 +168,9 @@ class SelfGuided(Cosine):
 
     def _choose(self, sentences: Sequence[str]) -> list[str]:
         """Distinct ones, since a copy would be its own negative, and whole batches of them."""
-        settings, distinct = self.tuning.settings, list(dict.fromkeys(sentences))
+        settings, distinct = self.settings, list(dict.fromkeys(sentences))
         require(self.sentences is None or self.sentences > 1, "sentences must be at least 2.")
-        order = shuffled_range(len(distinct), self.tuning.seed)[: self.sentences]
+        order = shuffled_range(len(distinct), self.seed)[: self.sentences]
         size = min(settings.batch_size, len(order))
         smallest = size % settings.micro_batch_size or settings.micro_batch_size
         require(size > 1 and smallest > 1, "A contrastive batch needs at least 2 sentences.")
@@ -166,5 +179,13 @@ class SelfGuided(Cosine):
     def sentence_vectors(self, batch: Batch) -> Tensor:
         return self.encoder_.first_token(batch)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return self.details_
+
+    def weights(self) -> dict[str, np.ndarray]:
+        """The tuned encoder's, for another method to start from."""
+        return arrays_of(self.encoder_, "")
+
+    def save_encoder(self, folder: Path) -> None:
+        """Write the tuned encoder as a folder, which any method can take as its `model`."""
+        Pretrained.find(self.model).save(folder, self.encoder_)

@@ -2,22 +2,19 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
 from helpers.data import Examples, Text
 from helpers.errors import require, require_known
-from helpers.methods.base import Method
-from helpers.methods.finetune import FineTune
+from helpers.methods.base import Array
+from helpers.methods.with_encoder import EncoderMethod
 from helpers.models.batch import Batch
 from helpers.models.encoder import infer
 from helpers.models.hardware import explain_out_of_memory
-from helpers.training.checkpoint import Checkpoint
 
 POOLINGS = ("cls", "mean", "max")
 
@@ -29,11 +26,8 @@ def pool(tokens: Tensor, batch: Batch, pooling: str) -> Tensor:
     return batch.mean(tokens) if pooling == "mean" else batch.max(tokens)
 
 
-@dataclass
-class Cosine(Method):
-    """`predict` gives each pair's cosine. `tuning` supplies the encoder and the hardware."""
-
-    tuning: FineTune = field(default_factory=FineTune)
+class Cosine(EncoderMethod):
+    """`predict` gives each pair's cosine."""
 
     @abstractmethod
     def sentence_vectors(self, batch: Batch) -> Tensor:
@@ -42,16 +36,16 @@ class Cosine(Method):
     @explain_out_of_memory()
     def embed(self, sentences: Sequence[str]) -> Tensor:
         """(sentences, d)."""
-        rows = self.tuning.tokenize([(sentence,) for sentence in sentences])
-        return infer(self.sentence_vectors, rows, self.tuning.hardware)
+        rows = self.tokenize([(sentence,) for sentence in sentences])
+        return infer(self.sentence_vectors, rows, self.hardware)
 
-    def predict_proba(self, texts: Sequence[Text]) -> NDArray[np.float64]:
+    def predict_proba(self, texts: Sequence[Text]) -> Array:
         require({len(text) for text in texts} == {2}, "A similarity needs pairs of sentences.")
         vectors = self.embed([sentence for text in texts for sentence in text]).double()
         return F.cosine_similarity(vectors[0::2], vectors[1::2]).numpy()
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Untuned(Cosine):
     """The pre-trained encoder as it comes. Layer 0 is the embeddings, and -1 the last layer."""
 
@@ -59,13 +53,11 @@ class Untuned(Cosine):
     layer: int = -1
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_known("pooling", self.pooling, POOLINGS)
 
-    def fit(
-        self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
-    ) -> Self:
-        self.encoder_ = self.tuning.load_encoder().to(self.tuning.hardware.device)
-        self.revision_ = self.tuning.revision_
+    def fit(self, train: Examples, validation: Examples, checkpoint: object = None) -> Self:
+        self.encoder_ = self.load_encoder().to(self.hardware.device)
         return self
 
     def sentence_vectors(self, batch: Batch) -> Tensor:

@@ -20,11 +20,15 @@ import torch
 from torch import Tensor, nn
 
 from helpers.errors import require, require_amounts
+from helpers.methods.base import Situation
+from helpers.methods.finetune import FineTune
 from helpers.methods.objectives import task_loss
 from helpers.models.batch import Batch
 from helpers.models.hardware import seeded
+from helpers.training.loop import Objective
 from helpers.training.state import Memory
 
+EPSILON_PER_SPREAD = 0.018  # a good radius, as a share of the word vectors' spread (chapter 14)
 Function = Callable[[Tensor], Tensor]  # embeddings (..., d) -> logits (B, classes) or scores (B,)
 
 
@@ -122,6 +126,8 @@ class Teacher:
 class Smart(Memory):
     """The whole objective, for a model with an `encoder`. delta is added to its word vectors."""
 
+    setting_groups = ("attack",)
+
     attack: Attack = field(default_factory=Attack)
     smoothness_weight: float = 1.0  # lambda
     teacher_weight: float = 1.0  # mu
@@ -166,3 +172,17 @@ class Smart(Memory):
     def load_state_dict(self, saved: dict[str, Any]) -> None:
         if self.teacher:
             self.teacher.model.load_state_dict(saved)
+
+
+@dataclass(kw_only=True)
+class SmartTune(FineTune):
+    """Fine-tuning with SMART's objective, whose settings are the method's too."""
+
+    setting_groups = ("settings", "objective")
+
+    objective: Objective = field(default_factory=Smart)
+
+    @classmethod
+    def suggest_settings(cls, situation: Situation) -> dict[str, object]:
+        epsilon = EPSILON_PER_SPREAD * situation.word_spread
+        return super().suggest_settings(situation) | {"epsilon": epsilon}

@@ -1,22 +1,24 @@
 """Stacking (Wolpert, 1992): weigh two classifiers by how they do on labels they have not seen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import softmax
 
 from helpers.data import Examples, Text
 from helpers.data.examples import FOLDS, SCORES, assign_folds
 from helpers.errors import require
-from helpers.methods.base import Method, cross_entropy
-from helpers.methods.parts import Parts
-from helpers.training.checkpoint import Checkpoint
+from helpers.methods.base import Array, Arrays, Method, Saved
+from helpers.methods.cnn import cnn_arrays
+from helpers.methods.frozen import Frozen
+from helpers.methods.measures import cross_entropy
+from helpers.methods.small_encoders import WithSmallEncoder
+from helpers.methods.with_encoder import arrays_of, tensors_of
 
-Array = NDArray[np.float64]
 Fit = Callable[[Examples, Examples], Method]  # (train, validation) -> a fitted method
 FLOOR = 1e-4  # no part may rule a class out altogether
 RIDGE = 1e-3  # keeps the weights finite when the parts make no mistakes
@@ -52,27 +54,45 @@ def fit_pool(opinions: Sequence[Array], labels: Sequence[int]) -> tuple[Array, A
     return theta[:parts], theta[parts:]
 
 
-@dataclass
-class Stack(Method):
-    """Pool the two encoders' own predictions, with weights that were learned out of fold."""
+@dataclass(kw_only=True)
+class Stack(WithSmallEncoder, Frozen):
+    """Pool the two encoders' own predictions, with weights that were learned out of fold.
 
-    parts: Parts = field(default_factory=Parts)
+    The large encoder's are those of `Frozen`, from which this inherits.
+    """
+
     folds: int = 3
 
-    def fit(
-        self, train: Examples, validation: Examples, checkpoint: Checkpoint | None = None
-    ) -> Self:
+    def fit_large(self, train: Examples, validation: Examples) -> Frozen:
+        """A head on the large encoder alone."""
+        large = Frozen(embedder=self.embed, inverse_penalties=self.inverse_penalties)
+        return large.fit(train, validation)
+
+    def fit(self, train: Examples, validation: Examples, checkpoint: object = None) -> Self:
         require(train.classes != SCORES, "A stack predicts classes. For scores, use concat or cca.")
         require(self.folds in range(2, FOLDS + 1), f"folds runs from 2 to 10, not {self.folds}.")
-        fits: list[Fit] = [self.parts.fit_large, self.parts.fit_small]
-        self.methods_ = [fit(train, validation) for fit in fits]
+        super().fit(train, validation)
+        self.small_ = self.fit_small(train, validation)
+        fits: list[Fit] = [self.fit_large, self.fit_small]
         opinions = [out_of_fold(fit, train, validation, self.folds) for fit in fits]
         self.weights_, self.offsets_ = fit_pool(opinions, train.labels)
-        self.revision_ = self.methods_[0].revision_
         return self
 
     def predict_proba(self, texts: Sequence[Text]) -> Array:
-        return pool([m.predict_proba(texts) for m in self.methods_], self.weights_, self.offsets_)
+        opinions = [super().predict_proba(texts), self.small_.predict_proba(texts)]
+        return pool(opinions, self.weights_, self.offsets_)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return {"weights": self.weights_.round(4).tolist()}
+
+    def export(self, folder: Path) -> Arrays:
+        small = self.savable(self.small_)
+        own = {"pool.weight": self.weights_, "pool.bias": self.offsets_}
+        of_small = cnn_arrays(small.cnn_) | arrays_of(small.classifier_.head, "head.")
+        return {**super().export(folder), **of_small, **own}
+
+    def restore(self, saved: Saved) -> Self:
+        self.small_ = self.restore_small(saved)
+        self.small_.classifier_.head.load_state_dict(tensors_of(saved.arrays, "head."))
+        self.weights_, self.offsets_ = saved.arrays["pool.weight"], saved.arrays["pool.bias"]
+        return super().restore(saved)

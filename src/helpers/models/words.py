@@ -32,7 +32,7 @@ class WordVectors:
     revision: str
 
     def tokenize(
-        self, texts: Sequence[Text], labels: Sequence[int] = (), max_length: int = 512
+        self, texts: Sequence[Text], labels: Sequence[float] = (), max_length: int = 512
     ) -> Tokenized:
         """A pair reads as one text, and an empty text as one unknown word."""
         rows = self.rows_of(as_sentences(texts))

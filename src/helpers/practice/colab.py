@@ -10,7 +10,7 @@ from typing import Any
 from IPython.display import display
 
 from helpers.errors import FewLabelsError
-from helpers.practice.outputs import new_file
+from helpers.files import write_atomically
 from helpers.show.text import escape
 
 
@@ -36,7 +36,7 @@ def _keep(name: str, content: bytes) -> str:
     if Path(name).exists():
         return f"{name} is already here. Rename your file, or delete that one first."
     try:
-        with new_file(Path(name), force=False) as file:
+        with write_atomically(Path(name)) as file:
             file.write(content)
     except FewLabelsError as error:
         return str(error)

@@ -1,251 +1,236 @@
-"""What a comparison found: the ranking, the recommendation, and what it says about the data."""
+"""Try the book's methods on a user's data, cheapest first, for as long as the budget lasts."""
 
 from __future__ import annotations
 
-import math
+import shutil
+import time
 from collections import Counter
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from helpers.data.own import Dataset
-from helpers.practice.names import method_named
-from helpers.practice.scores import Array, Interval, Scorer
+from helpers.data.own import Dataset, read_labelled, read_texts
+from helpers.data.own.dataset import TOO_LONG, Names
+from helpers.data.own.limits import MAX_TOKENS, MOST_ROWS, where
+from helpers.errors import DataError, DivergedError, ResourceError, SettingError, require, warn
+from helpers.files import digest, home, lock, write_atomically
+from helpers.methods import Method
+from helpers.practice.candidates import (
+    BUDGET_MINUTES,
+    DEFAULT_MODEL,
+    Candidate,
+    candidate_named,
+    candidates_to_try,
+    class_weights,
+    metric_named,
+)
+from helpers.practice.model import CONSTANT_WARNING, save_model
+from helpers.practice.model_folder import require_replaceable
+from helpers.practice.outputs import require_free
+from helpers.practice.ranking import Answers, Ranking, Skipped
+from helpers.practice.scores import Scorer
+from helpers.practice.vocabulary import coverage_warning
+from helpers.progress import duration
 
 if TYPE_CHECKING:
-    from helpers.practice.trials import Trials
+    from helpers.models.hardware import Hardware
+    from helpers.practice.builder import MethodBuilder
+    from helpers.practice.cross_validation import CrossValidation
+
+VERSION = 2  # raise it when folds or suggested settings change, so that no old answer is reused
+FEWEST_TEXTS = 10
+THINNINGS = (2, 4, 8)  # the learning curve fits on a half, a quarter and an eighth of the labels
 
 
-@dataclass(frozen=True)
-class Answers:
-    """One method's answer to each row, from a fit that never saw that row."""
+@dataclass(repr=False, kw_only=True)
+class Comparison(Ranking):
+    """A ranking that can be written as a report, and whose methods can be saved."""
 
-    classes: Array  # (rows,)
-    belief: Array  # (rows,): the probability that it gave the row's own label
-    seconds: float  # for all five folds, with its share of the work that methods have in common
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A line of the ranking. `score`, `low` and `high` are in the ranking's metric."""
-
-    name: str
-    score: float
-    low: float
-    high: float
-    seconds: float
-    accuracy: Interval
-    macro_f1: Interval
-    behind: Interval  # the paired difference from the top score
-    beats_constant: bool
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A method with no score: it would not fit the budget, or it could not run."""
-
-    name: str
-    reason: str
-    estimated_seconds: float | None = None
-
-
-def duration(seconds: float) -> str:
-    """As in "0.3 s", "40 s", "12 min" or "2.5 h"."""
-    if seconds < 100:
-        return f"{seconds:.{int(seconds < 10)}f} s"
-    return f"{math.ceil(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
-
-
-@dataclass(repr=False)
-class Comparison:
-    """Methods on the same folds of one data set. Print it, or display it in a notebook."""
-
-    data: Dataset
-    model: str
-    metric: str
-    trials: Trials
-    answers: dict[str, Answers] = field(default_factory=dict)
-    skipped: list[Skipped] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    curve_method: str = ""
-    curve_answers: dict[int, Array] = field(default_factory=dict)  # by number of labels
-
-    @cached_property
-    def scorer(self) -> Scorer:
-        """For scores and paired differences of your own choosing."""
-        return Scorer(self.data.examples)
+    validation: CrossValidation
+    named: list[str]  # the methods that the user asked for
+    inputs: list[Path]  # what was read, and so is never written
 
     @property
-    def methods(self) -> list[Entry]:
-        """The best first, and of equal scores the cheapest."""
-        scorer, metric, tried = self.scorer, self.metric, max(len(self.answers) - 1, 1)
-        scores = {name: scorer.score(a.classes, metric) for name, a in self.answers.items()}
-        ranked = sorted(scores, key=lambda name: -scores[name].value)
-
-        def entry(name: str) -> Entry:
-            found, score = self.answers[name], scores[name]
-            behind = scorer.difference(found.classes, self.answers[ranked[0]].classes, metric)
-            return Entry(
-                name=name,
-                score=score.value,
-                low=score.low,
-                high=score.high,
-                seconds=round(found.seconds, 2),
-                accuracy=scorer.score(found.classes, "accuracy"),
-                macro_f1=scorer.score(found.classes, "macro-f1"),
-                behind=Interval(0, 0, 0) if name == ranked[0] else behind,
-                beats_constant=scorer.beats_constant(found.classes, metric, tried),
-            )
-
-        return list(map(entry, ranked))
+    def folder(self) -> Path:
+        """Where finished folds are kept."""
+        return self.validation.builder.folder
 
     @property
-    def recommended(self) -> str:
-        """The best of the methods that measurably beat the constant answer, or else "constant"."""
-        return next((entry.name for entry in self.methods if entry.beats_constant), "constant")
-
-    @property
-    def cheaper(self) -> list[str]:
-        """The methods that are quicker than the recommended one, and not measurably worse."""
-        best = self.answers[self.recommended]
-
-        def will_do(found: Answers) -> bool:
-            gap = self.scorer.difference(found.classes, best.classes, self.metric)
-            return found.seconds < best.seconds and gap.high >= 0
-
-        by_time = sorted(self.methods, key=lambda entry: entry.seconds)
-        return [e.name for e in by_time if e.beats_constant and will_do(self.answers[e.name])]
-
-    def advice(self) -> str:
-        """The recommendation, in words."""
-        if len(self.answers) == 1:
-            return "Recommended: constant, since no other method was scored."
-        if self.recommended == "constant":
-            return (
-                f"Recommended: constant. None of the {len(self.answers) - 1} other methods scored "
-                "is measurably better than always giving the commonest label. Either there are too "
-                "few rows to tell, or these methods cannot read the labels from the text."
-            )
-        cheaper = f" Cheaper, and not measurably worse: {', '.join(self.cheaper)}."
-        return f"Recommended: {self.recommended}." + cheaper * bool(self.cheaper)
-
-    def learning_curve(self) -> dict[int, Interval]:
-        """The score of `curve_method` by the number of labels that it was fitted on."""
-        curve = sorted(self.curve_answers.items())
-        return {size: self.scorer.score(answers, self.metric) for size, answers in curve}
-
-    def more_labels(self) -> str:
-        """Whether more labels are likely to help, judged by the curve's last doubling."""
-        if len(self.curve_answers) < 2:
-            return "There were too few rows, or too little time, for a learning curve."
-        half, whole = sorted(self.curve_answers)[-2:]
-        gain = self.scorer.difference(
-            self.curve_answers[whole], self.curve_answers[half], self.metric
-        )
-        verdict = (
-            "More labels are likely to help" if gain.low > 0 else "No sign that more labels help"
-        )
-        return (
-            f"{verdict}: going from {half:,} to {whole:,} changed the score of "
-            f"{self.curve_method} by {100 * gain.value:+.1f} points "
-            f"({100 * gain.low:+.1f} to {100 * gain.high:+.1f})."
-        )
-
-    def confusions(self) -> Counter[tuple[str, str]]:
-        """How many rows have each (label, answer), under the recommended method."""
-        answers, names = self.answers[self.recommended].classes, self.data.classes
-        pairs = zip(self.data.examples.labels, answers, strict=True)
-        return Counter((names[label], names[answer]) for label, answer in pairs)
-
-    def suspects(self, count: int = 20) -> list[dict[str, Any]]:
-        """The rows whose label the recommended method finds hardest to believe."""
-        if self.recommended == "constant":
-            return []
-        found, data = self.answers[self.recommended], self.data
-        wrong = np.flatnonzero(found.classes != data.examples.labels)
-        return [
-            {
-                "line": data.lines[row],
-                "text": " | ".join(data.examples.texts[row]),
-                "label": data.classes[data.examples.labels[row]],
-                "answer": data.classes[found.classes[row]],
-                "belief": float(found.belief[row]),
-            }
-            for row in wrong[np.argsort(found.belief[wrong], kind="stable")][:count]
-        ]
-
-    def summary(self) -> dict[str, Any]:
-        """What `fewlabels compare --json` prints."""
-        curve = self.learning_curve().items()
-        return {
-            "rows": len(self.data.examples),
-            "model": self.model,
-            "metric": self.metric,
-            "methods": [asdict(entry) for entry in self.methods],
-            "recommended": self.recommended,
-            "cheaper": self.cheaper,
-            "advice": self.advice(),
-            "skipped": [asdict(skipped) for skipped in self.skipped],
-            "learning_curve": [{"labels": size, **asdict(found)} for size, found in curve],
-            "suspects": self.suspects(),
-            "warnings": self.warnings,
-        }
-
-    def table(self) -> tuple[list[str], list[list[str]]]:
-        """The ranking's header and rows, in per cent."""
-        rows = [
-            [
-                e.name,
-                e.accuracy.in_points(),
-                e.macro_f1.in_points(),
-                e.behind.in_points("+") if place else "",
-                duration(e.seconds),
-            ]
-            for place, e in enumerate(self.methods)
-        ]
-        return ["method", "accuracy", "macro-F1", f"{self.metric} against the top", "time"], rows
-
-    def omissions(self) -> list[str]:
-        """A sentence for the methods that did not fit the budget, and one for each that failed."""
-        late = [
-            f"{s.name} ({duration(s.estimated_seconds)})"
-            for s in self.skipped
-            if s.estimated_seconds
-        ]
-        failed = [
-            f"{s.name} could not run: {s.reason}" for s in self.skipped if not s.estimated_seconds
-        ]
-        carry_on = (
-            f"Not within the budget, with estimated times: {', '.join(late)}. "
-            "A larger budget carries on from here."
-        )
-        return [carry_on] * bool(late) + failed
-
-    def __repr__(self) -> str:
-        header, rows = self.table()
-        widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows)]
-        return "\n".join([*lines, "", self.advice(), *self.omissions(), self.more_labels()])
+    def method_to_save(self) -> str:
+        """The only method that was asked for or, otherwise, the recommended one."""
+        return self.named[0] if len(self.named) == 1 else self.recommended
 
     def _repr_html_(self) -> str:
-        from helpers.practice import report
+        from helpers.practice import report  # it draws, and Matplotlib is slow to import
 
-        return "".join(section(self) for section in report.SECTIONS.values())
+        return report.sections(self)
 
     def write_report(self, path: str | Path | None = None, force: bool = False) -> Path:
         """Write one HTML file, by default into the comparison's own folder. Returns its path."""
         from helpers.practice import report
 
-        page = Path(path).expanduser() if path else self.trials.folder / "report.html"
-        report.write(self, page, force or not path)
+        page = Path(path).expanduser() if path else self.folder / "report.html"
+        if path:
+            require_free(page, force, self.inputs)
+        with write_atomically(page) as file:
+            file.write(report.page(self).encode(errors="replace"))
         return page
 
-    def save(self, folder: str | Path, method: str | None = None, force: bool = False) -> None:
-        """Refit the recommended method, or the one named, on all rows, and write it to a folder."""
-        from helpers.practice.saving import save
+    def save(self, folder: str | Path, method: str | None = None, force: bool = False) -> Method:
+        """Refit `method_to_save`, or this `method`, on all rows. Write it, and return it."""
+        candidate, folder = (
+            candidate_named(method or self.method_to_save),
+            Path(folder).expanduser(),
+        )
+        require_replaceable(folder, force, self.inputs)
+        fitted, source = self.validation.refit(candidate), self.validation.builder.source
+        weights = class_weights(self.data.examples.class_counts(), self.metric)
+        origin = [source.source, source.revision]
+        save_model(folder, force, candidate.name, fitted, weights, self.data, origin)
+        if candidate.name == "constant":
+            warn(CONSTANT_WARNING)
+        elif any(e.name == candidate.name and not e.beats_constant for e in self.methods):
+            warn(f"The saved {candidate.name} was not measurably better than a constant answer.")
+        return fitted
 
-        name = method_named(method) if method else self.recommended
-        save(self, name, Path(folder).expanduser(), force)
+
+def compare(
+    source: object,
+    labels: Sequence[object] | None = None,
+    *,
+    text: Names = None,
+    label: str | int | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    methods: str | Sequence[str] | None = None,
+    model: str = DEFAULT_MODEL,
+    metric: str | None = None,
+    budget: float = BUDGET_MINUTES,
+    unlabelled: object = None,
+    resume: bool = True,
+    hardware: Hardware | None = None,
+    report: Callable[[str], None] = lambda message: None,
+) -> Comparison:
+    """Rank methods by five-fold cross-validation. The first six arguments are `inspect`'s.
+
+    `budget` is in minutes. Folds that an earlier call finished are free, unless `resume` is off.
+    `unlabelled` text, in any form that `predict` takes, adds the self-guided methods.
+    """
+    deadline = time.monotonic() + 60 * budget
+    require(budget >= 0, f"The budget is in minutes, and cannot be {budget}.")
+    asked = [methods] if isinstance(methods, str) else methods or []
+    named = list(dict.fromkeys(candidate_named(name).name for name in asked))
+    candidates = candidates_to_try(named, unlabelled is not None)
+    data = read_labelled(source, labels, text=text, label=label, sheet=sheet, encoding=encoding)
+    metric = metric_named(metric, data.examples.class_counts())
+    _require_enough(data)
+    sentences, notes = ([], []) if unlabelled is None else _sentences(unlabelled, data, encoding)
+
+    # These take seconds to import, so a mistake in the data is reported first.
+    from helpers.models.hardware import best_hardware
+    from helpers.models.pretrained import Pretrained
+    from helpers.practice.builder import MethodBuilder
+    from helpers.practice.cross_validation import CrossValidation
+
+    examples, groups = data.examples, np.array(data.groups)
+    key = digest([VERSION, Pretrained.find(model).revision, examples.texts, examples.labels])
+    folder = home() / "comparisons" / key
+    builder = MethodBuilder(examples, model, folder, hardware or best_hardware(), sentences)
+    read = [path for path in (data.name, unlabelled, model) if isinstance(path, str | PathLike)]
+    found = Comparison(
+        data,
+        model,
+        metric,
+        Scorer(examples, groups),
+        warnings=_warnings(data, builder) + notes,
+        validation=CrossValidation(builder, groups, deadline),
+        named=named,
+        inputs=[Path(path).expanduser().absolute() for path in read],
+    )
+    report(found.reading())
+    for warning in found.warnings:
+        warn(warning)
+    with lock(key):  # a second call on the same data waits, and then has less to do
+        if not resume:
+            shutil.rmtree(folder, ignore_errors=True)
+        _try_all(found, candidates, report)
+    return found
+
+
+def _require_enough(data: Dataset) -> None:
+    label_of = dict(zip(data.groups, data.examples.labels, strict=True))
+    if len(label_of) < FEWEST_TEXTS or sum(n > 1 for n in Counter(label_of.values()).values()) < 2:
+        raise DataError(
+            f"{data.name} has too little to compare on. It takes {FEWEST_TEXTS} different texts "
+            f"(it has {len(label_of)}), and two classes with at least two each."
+        )
+
+
+def _sentences(source: object, data: Dataset, encoding: str | None) -> tuple[list[str], list[str]]:
+    """The distinct sentences of the unlabelled text, and the warnings from reading it."""
+    encoding = encoding if isinstance(source, str | PathLike) else None
+    sheet, _, rows = read_texts(source, usual=data.text_columns, encoding=encoding)
+    sentences: dict[str, None] = {}
+    for _, text in rows:
+        sentences |= dict.fromkeys(filter(None, text))
+        if len(sentences) > MOST_ROWS:
+            raise DataError(f"{sheet.name} has more than the limit of {MOST_ROWS:,} texts.")
+    if len(sentences) < 2:
+        raise DataError(f"{sheet.name} has fewer than two different texts to contrast.")
+    return list(sentences), [f"In the unlabelled text: {note}" for note in sheet.notes]
+
+
+def _warnings(data: Dataset, builder: MethodBuilder) -> list[str]:
+    """The reader's own, with its guess at the long texts replaced by the tokeniser's count."""
+    from helpers.models.batch import too_long
+
+    warnings = [warning for warning in data.warnings if not warning.startswith(TOO_LONG)]
+    if rows := too_long(builder.tokenizer, data.examples.texts, MAX_TOKENS):
+        lines = where([data.lines[row] for row in rows], data.unit)
+        warnings.append(f"{TOO_LONG} {MAX_TOKENS} tokens: {lines}.")
+    if coverage := coverage_warning(builder.tokenizer, data.examples.texts):
+        warnings.append(coverage)
+    return warnings
+
+
+def _try_all(found: Comparison, candidates: list[Candidate], report: Callable[[str], None]) -> None:
+    """Score each in turn. The learning curve is that of a cheap method, and comes early."""
+    from helpers.training.checkpoint import OutOfTime
+
+    scorer, validation = found.scorer, found.validation
+    shares = scorer.sizes / len(scorer.labels)
+    found.answers["constant"] = Answers(scorer.constant, shares[scorer.labels], 0.0, [])
+    cheap = "frozen" if any(candidate.name == "frozen" for candidate in candidates) else "tfidf"
+    for candidate in (c for c in candidates if c.name != "constant"):
+        name = candidate.name
+        try:
+            validation.builder.require_possible(candidate)
+            found.answers[name] = answers = validation.answers(candidate, found.metric)
+        except OutOfTime:
+            seconds = round(max(validation.seconds_left(candidate), 0.1), 1)
+            found.skipped.append(Skipped(name, "It did not fit the budget.", seconds))
+        except (SettingError, DivergedError, ResourceError) as error:
+            found.skipped.append(Skipped(name, str(error)))
+        else:
+            score = scorer.score(answers.classes, found.metric).value
+            report(f"{name}: {found.metric} {100 * score:.1f}, in {duration(answers.seconds)}")
+            if name == cheap:
+                _add_learning_curve(found, name)
+    if not found.curve_method and "tfidf" in found.answers:
+        _add_learning_curve(found, "tfidf")
+
+
+def _add_learning_curve(found: Comparison, name: str) -> None:
+    from helpers.training.checkpoint import OutOfTime
+
+    size = round(np.mean([len(fold.train) for fold in found.validation.folds]))
+    found.curve_method, found.curve_answers[size] = name, found.answers[name].classes
+    with suppress(OutOfTime, ResourceError, SettingError):  # a thin sample may have one class
+        for step in (step for step in THINNINGS if size // step >= found.data.examples.classes):
+            answers = found.validation.answers(candidate_named(name), found.metric, step)
+            found.curve_answers[round(size / step)] = answers.classes

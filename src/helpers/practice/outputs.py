@@ -3,86 +3,73 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
-from uuid import uuid4
+from typing import TextIO
 
-from helpers.errors import ResourceError, require
+from helpers.errors import require
+from helpers.files import explain_write_errors, write_atomically
+from helpers.practice.model_folder import MANIFEST, belongs_to_a_model, require_replaceable
 
-MANIFEST = "model.json"
-
-
-def require_free(path: Path, force: bool, inputs: Iterable[Path | None] = ()) -> None:
-    """For a file that is about to be written. Even with `force`, it cannot be one of `inputs`."""
-    is_input = any(other and other.resolve() == path.resolve() for other in inputs)
-    require(not is_input, f"{path} is being read. Name another file to write.")
-    require(not path.is_dir(), f"{path} is a folder. Name a file.")
-    require(force or not path.exists(), f"{path} exists. Name another, or add --force.")
-    require(path.parent.is_dir(), f"There is no folder {path.parent} to write {path.name} in.")
+# Control characters, but for the tab and the line break, and the marks that reverse a line.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A cell that starts like a formula is none if it is only signs, or only a number.
+FORMULA = re.compile(r"(?!([=+\-@]|[+\-/]+|[+\-]\d+(\.\d+)?)\Z)\s*[=+\-@]")
 
 
-def require_free_folder(folder: Path, force: bool) -> None:
-    """For a model. Even with `force`, only another model is ever replaced."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    require(nearest.is_dir(), f"{nearest} is a file. A model needs a folder.")
-    if folder.exists() and any(folder.iterdir()):
-        holds_model = (folder / MANIFEST).is_file()
-        require(holds_model, f"{folder} holds other files. Name a new or an empty folder.")
-        require(force, f"{folder} already holds a model. Name another, or add --force.")
+def require_free(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
+    """For a file that is about to be written. Even `force` replaces no input, and no model."""
+    with explain_write_errors(path):
+        require(path.parent.is_dir(), f"There is no folder {path.parent} to write {path.name} in.")
+        if not path.exists():
+            return
+        for other in filter(Path.exists, inputs):
+            is_read = path.samefile(other) or path.resolve().is_relative_to(other.resolve())
+            require(not is_read, f"{path} is being read. Name another file to write.")
+        require(path.is_file(), f"{path} is a folder or a device. Name a file.")
+        require(not belongs_to_a_model(path), f"{path} is part of a model. Name another file.")
+        require(force, f"{path} exists. Name another, or add --force.")
 
 
 def require_room(
-    model: Path | None, report: Path | None, force: bool, inputs: Iterable[Path | None]
+    model: Path | None, report: Path | None, force: bool, inputs: Sequence[Path]
 ) -> None:
     """For what a comparison will write, so that a refusal does not follow minutes of work."""
     if model:
-        require_free_folder(model, force)
-    if report:
-        require_free(report, force, inputs)
+        require_replaceable(model, force, inputs)
     if model and report and not (model / MANIFEST).is_file():
         inside = report.resolve().is_relative_to(model.resolve())
         require(not inside, f"A new model needs {model} to itself. Put the report elsewhere.")
+    if report:
+        require_free(report, force, inputs)
 
 
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turn the operating system's refusal to write into a message."""
-    try:
-        yield
-    except OSError as error:
-        raise ResourceError(f"Cannot write {path}: {error.strerror or error}.") from error
-
-
-@contextmanager
-def new_file(path: Path, force: bool) -> Iterator[BinaryIO]:
-    """Yield a file that takes the name `path` only once it is complete."""
-    require_free(path, force)
-    partial = path.with_name(f".{uuid4().hex}.partial")  # a name that no file of the user's has
-    with explained(path):
-        try:
-            with partial.open("wb") as file:
-                yield file
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+def printable(text: str) -> str:
+    """With each character that a terminal would obey spelt out, as in "\\x1b"."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0]).strip("'"), text)
 
 
 def never_a_formula(cell: str) -> str:
     """A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first."""
-    return "'" + cell if re.match(r"(?!-\d+(\.\d+)?$)\s*[=+\-@]", cell) else cell
+    return "'" + cell if FORMULA.match(cell) else cell
 
 
-def write_csv(rows: Iterable[Sequence[Any]], stream: TextIO) -> None:
+def write_csv(rows: Iterable[Sequence[object]], stream: TextIO) -> None:
     """Row by row. Every text is quoted, since some spreadsheets would cut it at a semicolon."""
     writer = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    for row in rows:
-        rounded = (round(cell, 6) if isinstance(cell, float) else cell for cell in row)
-        writer.writerow([never_a_formula(c) if isinstance(c, str) else c for c in rounded])
+    to_terminal = stream.isatty()
+
+    def written(cell: object) -> object:
+        if isinstance(cell, str):
+            return never_a_formula(printable(cell) if to_terminal else cell)
+        return round(cell, 6) if isinstance(cell, float) else cell
+
+    writer.writerows(map(written, row) for row in rows)
 
 
-def write_csv_file(rows: Iterable[Sequence[Any]], path: Path, force: bool) -> None:
+def write_csv_file(rows: Iterable[Sequence[object]], path: Path) -> None:
     """With a byte-order mark, without which Excel does not take it for UTF-8."""
-    with new_file(path, force) as file, io.TextIOWrapper(file, "utf-8-sig", newline="") as stream:
+    with write_atomically(path) as file:
+        stream = io.TextIOWrapper(file, "utf-8-sig", newline="", write_through=True)
         write_csv(rows, stream)
+        stream.detach()  # or it would close the file, which still has to reach the disk

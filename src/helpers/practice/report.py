@@ -6,8 +6,7 @@ from pathlib import Path
 import matplotlib as mpl
 import numpy as np
 
-from helpers.practice.comparison import Comparison
-from helpers.practice.outputs import new_file
+from helpers.practice.ranking import Ranking
 from helpers.show.figures import BLUE, GREEN, GREY, STYLE, image_address, image_tag, new_figure
 from helpers.show.text import escape, table_html
 
@@ -33,7 +32,7 @@ def _paragraphs(*texts: str) -> str:
     return "".join(f"<p>{escape(text)}</p>" for text in texts)
 
 
-def ranking(found: Comparison) -> str:
+def ranking(found: Ranking) -> str:
     """The recommendation, the scores as a figure and as a table, and what was not scored."""
     entries, best = found.methods, found.recommended
     with mpl.rc_context(STYLE):
@@ -41,7 +40,8 @@ def ranking(found: Comparison) -> str:
         for place, e in enumerate(entries):
             colour = GREEN if e.name == best else GREY if e.name == "constant" else BLUE
             reach = 100 * np.array([[e.score - e.low], [e.high - e.score]])
-            axes.errorbar(100 * e.score, place, xerr=reach, fmt="oD"[e.name == best], color=colour)
+            marker = "D" if e.name == best else "o"
+            axes.errorbar(100 * e.score, place, xerr=reach, fmt=marker, color=colour)
         axes.set_yticks(range(len(entries)), [e.name for e in entries])
         axes.set(xlabel=f"{found.metric} on unseen rows, %", ylim=(len(entries) - 0.5, -0.5))
         alt = f"Each method's score with its 95% interval. A diamond marks {best}, our choice."
@@ -56,10 +56,10 @@ def ranking(found: Comparison) -> str:
     )
 
 
-def learning_curve(found: Comparison) -> str:
+def learning_curve(found: Ranking) -> str:
     """Would more labels help?"""
     if len(curve := found.learning_curve()) < 2:
-        return _paragraphs(found.more_labels())
+        return _paragraphs(found.more_labels().sentence)
     value, low, high = 100 * np.array([list(vars(point).values()) for point in curve.values()]).T
     with mpl.rc_context(STYLE):
         figure, axes = new_figure(height=2.8)
@@ -70,10 +70,10 @@ def learning_curve(found: Comparison) -> str:
         axes.set_xticks(list(curve), [f"{size:,}" for size in curve])
         axes.minorticks_off()
         alt = "The score against the number of labels, which doubles from each point to the next."
-        return image_tag(image_address(figure), alt) + _paragraphs(found.more_labels())
+        return image_tag(image_address(figure), alt) + _paragraphs(found.more_labels().sentence)
 
 
-def confusion(found: Comparison) -> str:
+def confusion(found: Ranking) -> str:
     """A matrix or, with many classes, the commonest confusions."""
     counts, names = found.confusions(), found.data.classes
     if len(names) <= MATRIX_CLASSES:
@@ -86,13 +86,14 @@ def confusion(found: Comparison) -> str:
     return table_html(["label", "answer", "rows"], worst, caption)
 
 
-def suspects(found: Comparison, count: int = 20) -> str:
+def suspects(found: Ranking, count: int = 20) -> str:
     """The rows most likely to be mislabelled."""
     if not (rows := found.suspects(count)):
         learned = found.recommended != "constant"
         return _paragraphs("It doubts no label." if learned else "No method can judge the labels.")
 
-    def shortened(text: str) -> str:
+    def shortened(cell: object) -> str:
+        text = str(cell)
         return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
 
     return table_html(
@@ -106,29 +107,25 @@ def suspects(found: Comparison, count: int = 20) -> str:
     )
 
 
-def reading(found: Comparison) -> str:
-    """How the data was read."""
-    data = found.data
-    columns = (
-        f"The text is in {' and '.join(data.text_columns)}, and the label in {data.label_column}."
-    )
-    return _paragraphs(
-        f"{len(data.examples):,} rows, {len(data.classes)} classes. {columns}", *found.warnings
-    )
+def reading(found: Ranking) -> str:
+    """The columns that were read, and every warning."""
+    return _paragraphs(found.reading(), *(f"Warning: {warning}" for warning in found.warnings))
 
 
 SECTIONS = {
+    "How was the data read?": reading,  # first, since no score means anything if it was misread
     "Which method?": ranking,
     "Would more labels help?": learning_curve,
     "What gets confused?": confusion,
     "Which labels deserve a second look?": suspects,
-    "How was the data read?": reading,
 }
 
 
-def write(found: Comparison, path: Path, force: bool) -> None:
+def sections(found: Ranking) -> str:
+    """All of the above, under their headings."""
+    return "".join(f"<h2>{title}</h2>{section(found)}" for title, section in SECTIONS.items())
+
+
+def page(found: Ranking) -> str:
     """One page, which runs no script and fetches nothing."""
-    body = "".join(f"<h2>{title}</h2>{section(found)}" for title, section in SECTIONS.items())
-    page = PAGE.format(title=escape(Path(found.data.name).name), body=body)
-    with new_file(path, force) as file:
-        file.write(page.encode(errors="replace"))
+    return PAGE.format(title=escape(Path(found.data.name).name), body=sections(found))

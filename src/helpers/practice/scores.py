@@ -161,12 +161,3 @@ class Scorer:
         per_text = np.bincount(self.groups, a - b - self._class_means(a - b)[self.labels])
         variance = float(per_text @ per_text) * self.distinct / max(self.distinct - self.classes, 1)
         return (ours - theirs) / math.sqrt(variance + 1 / self.distinct**2)
-
-
-def tilt(class_counts: Array, metric: str) -> Array:
-    """(classes,): what to multiply probabilities by, before the largest is chosen.
-
-    Macro-F1 values a rare class as much as a common one, and a model fitted to few labels seldom
-    dares to name it. Dividing by its share would go too far for precision, so this goes half way.
-    """
-    return np.asarray(np.power(class_counts, -0.5 if metric == "macro-f1" else 0.0))

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from helpers.errors import RecordError
-from helpers.files import partial_path, write_atomically
+from helpers.files import delete_partial_writes, write_atomically
 from helpers.training.state import TrainingState
 
 WORK_PER_SAVE = 50  # train at least this many times as long as the last save took
@@ -30,6 +30,7 @@ class Checkpoint:
 
     def restore(self, state: TrainingState) -> None:
         """Continue an interrupted run, if there is one."""
+        delete_partial_writes(self.path)  # a kill in the middle of a save can leave gigabytes
         if not self.path.exists():
             return
         if not _is_intact(self.path):
@@ -38,15 +39,20 @@ class Checkpoint:
         state.load_state_dict(saved["state"])
         self.earlier_seconds, self.earlier_cpu_seconds = saved["spent"]
 
+    def seconds_spent(self) -> float:
+        """By the clock, in this attempt and the earlier ones."""
+        return self.earlier_seconds + time.monotonic() - self._started
+
+    def cpu_seconds_spent(self) -> float:
+        """On all cores together, in this attempt and the earlier ones."""
+        return self.earlier_cpu_seconds + time.process_time() - self._cpu_started
+
     def save_if_due(self, state: TrainingState) -> None:
         """Called after each step. Past the deadline it saves and raises `OutOfTime`."""
         now = time.monotonic()
         if now < min(self._due, self.deadline):
             return
-        spent = (
-            self.earlier_seconds + now - self._started,
-            self.earlier_cpu_seconds + time.process_time() - self._cpu_started,
-        )
+        spent = (self.seconds_spent(), self.cpu_seconds_spent())
         with write_atomically(self.path) as file:
             try:
                 torch.save({"state": state.state_dict(), "spent": spent}, file)
@@ -57,10 +63,6 @@ class Checkpoint:
         if now >= self.deadline:
             raise OutOfTime
 
-    def for_start(self) -> "Checkpoint":
-        """A second file under the same deadline, for a training that this run starts from."""
-        return Checkpoint(self.path.with_suffix(".start"), self.every_seconds, self.deadline)
-
     def stop_if_late(self) -> None:
         """For work that keeps its own notes, between two of its parts."""
         if time.monotonic() >= self.deadline:
@@ -69,9 +71,7 @@ class Checkpoint:
     def delete(self) -> None:
         """Call this once the result is safe."""
         self.journal.unlink(missing_ok=True)
-        for path in (self.path, self.for_start().path):
-            path.unlink(missing_ok=True)
-            partial_path(path).unlink(missing_ok=True)  # left by a kill in the middle of a save
+        self.path.unlink(missing_ok=True)
 
 
 def _is_intact(path: Path) -> bool:

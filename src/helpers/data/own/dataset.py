@@ -8,6 +8,7 @@ from itertools import chain, compress, islice
 from typing import Any
 
 from helpers.data.examples import Examples, Text, same_text
+from helpers.data.own.copies import copy_groups
 from helpers.data.own.formats import open_sheet
 from helpers.data.own.labels import Label, classes_of, placeholders, single_labels
 from helpers.data.own.limits import MAX_TOKENS, MOST_ROWS, quoted
@@ -35,6 +36,7 @@ class Dataset:
     label_column: str
     warnings: tuple[str, ...]
     given_labels: tuple[Label, ...]  # each class's label, as it was given
+    groups: tuple[int, ...]  # of each example: copies and near-copies share one
 
     def summary(self) -> dict[str, Any]:
         """What `fewlabels inspect --json` prints."""
@@ -133,7 +135,8 @@ def read_labelled(
             [n for n, k in zip(lines, classes.numbers, strict=True) if classes.names[k] == name],
             "If it does here, empty those cells, and the rows will be left out.",
         )
-    for message, rows_meant in _oddities(texts, classes.numbers, classes.names).items():
+    groups = tuple(copy_groups(texts).tolist())
+    for message, rows_meant in _oddities(texts, groups, classes.numbers, classes.names).items():
         table.note(message, list(compress(lines, rows_meant)))
     return Dataset(
         name=table.name,
@@ -145,22 +148,26 @@ def read_labelled(
         label_column=column,
         warnings=tuple(table.notes),
         given_labels=classes.given,
+        groups=groups,
     )
 
 
 def _oddities(
-    texts: Sequence[Text], labels: Sequence[int], classes: Sequence[str]
+    texts: Sequence[Text], groups: Sequence[int], labels: Sequence[int], classes: Sequence[str]
 ) -> dict[str, list[bool]]:
     """Each warning about rows that are kept, and for each row whether it applies."""
     sizes, labels_of = Counter(labels), defaultdict(set)
     keys = list(map(same_text, texts))
     for key, label in zip(keys, labels, strict=True):
         labels_of[key].add(label)
+    wordings = Counter(group for group, _ in set(zip(groups, keys, strict=True)))
+    near_copies = f"Kept, as near-copies, which share a fold and leave {len(wordings):,} texts"
     tiny = quoted([name for k, name in enumerate(classes) if sizes[k] < TINY_CLASS])
     in_tiny_class = [sizes[label] < TINY_CLASS for label in labels]
     return {
         "Kept, with half of a pair empty": [not all(text) for text in texts],
         "Kept, though the same text has different labels": [len(labels_of[k]) > 1 for k in keys],
+        near_copies: [wordings[group] > 1 for group in groups],
         f"Kept, in classes too small to score well ({tiny})": in_tiny_class,
         f"{TOO_LONG} {MAX_TOKENS} tokens": list(map(_surely_too_long, texts)),
     }

@@ -2,16 +2,18 @@ import csv
 import io
 import json
 import shutil
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from helpers.errors import FewLabelsError
-from helpers.practice import load, predict, saved
-from helpers.practice.names import CANDIDATES, SELF_GUIDED
+from helpers.errors import FewLabelsError, FewLabelsWarning
+from helpers.practice import load, predict
+from helpers.practice.candidates import all_candidates
+from helpers.practice.model import WEIGHTS
+from helpers.practice.model_folder import MANIFEST
 from helpers.practice.outputs import write_csv
-from helpers.practice.saving import save
 from tests.support import python
 
 UNSEEN = ["good film z", "bad q", "film"]
@@ -19,7 +21,7 @@ UNSEEN = ["good film z", "bad q", "film"]
 
 @pytest.mark.parametrize(
     ("name", "form"),
-    [(name, "two classes") for name in CANDIDATES[1:] + SELF_GUIDED]
+    [(name, "two classes") for name in all_candidates() if name != "constant"]
     + [(name, "pairs in three") for name in ("tfidf", "frozen", "cca/cnn-ns", "stack/cnn-ns")],
 )
 @pytest.mark.lengthy
@@ -29,8 +31,8 @@ def test_a_saved_model_answers_as_the_method_did(name, form, quickly, reviews, t
         texts, unseen = [(t, t[::-1]) for t in texts], [(t, "a film") for t in UNSEEN]
         labels = ["other" if i % 3 == 0 else label for i, label in enumerate(labels)]
     found = quickly(texts, labels, budget=0, unlabelled=texts)
-    method = save(found, name, tmp_path / "first", force=False)
-    shutil.rmtree(found.trials.folder)
+    method = found.save(tmp_path / "first", name)
+    shutil.rmtree(found.folder)
     model = load((tmp_path / "first").rename(tmp_path / "moved"))
     expected = method.predict_proba(unseen)
     assert np.ptp(expected[:, 0]) > 1e-4
@@ -62,26 +64,60 @@ def test_predict_answers_before_it_has_read_the_whole_file(folder, tmp_path):
         list(rows)
 
 
-def test_nothing_is_overwritten_without_force_and_never_other_files(folder, quickly, reviews):
-    found = quickly(*reviews, methods="tfidf")
-    (folder / "notes.txt").write_text("mine", encoding="utf-8")
-    with pytest.raises(FewLabelsError, match="--force"):
-        found.save(folder, "constant")
-    with pytest.raises(FewLabelsError, match="holds other files"):
-        found.save(folder.parent, force=True)
-    assert load(folder).method == "tfidf"
-    found.save(folder, "constant", force=True)
-    assert load(folder).probabilities([("good",)]).tolist() == [[0.5, 0.5]]
-    assert (folder / "notes.txt").read_text(encoding="utf-8") == "mine"
+def test_the_answers_are_the_same_however_the_texts_arrive(folder, reviews, tmp_path):
+    texts, labels = reviews
+    frame = pd.DataFrame({"text": texts, "label": labels}).sort_values("label")
+    frame.to_csv(path := tmp_path / "texts.csv")
+    for index in (frame.index, ["same"] * 60, pd.MultiIndex.from_product([range(30), [*"ab"]])):
+        table = frame.set_axis(index)
+        for source in (table, table.text, table[["text"]], table.text.astype("category")):
+            assert predict(folder, source)["label"].equals(table["label"])
+    for source in (path, list(frame.text), frame.text.to_numpy(), iter(frame.text)):
+        assert predict(folder, source)["label"].tolist() == frame["label"].tolist()
+
+
+@pytest.mark.parametrize("given", [(0, 1), (-1, 7), (False, True), (0.5, 1.5), "+-", ("0", "1")])
+def test_labels_come_back_as_they_were_given(given, quickly, reviews, tmp_path):
+    labels = [given[name == "good"] for name in reviews[1]]
+    quickly(reviews[0], labels, methods="tfidf").save(tmp_path / "model")
+    with pytest.warns(FewLabelsWarning, match="no text"):
+        answers = predict(tmp_path / "model", [*reviews[0], ""])["label"].tolist()
+    assert (answers[:-1], type(answers[0])) == (labels, type(labels[0]))
+    assert pd.isna(answers[-1])
+
+
+def test_the_only_method_named_is_saved_though_it_learned_nothing(quickly, reviews, tmp_path):
+    noise = np.random.default_rng(0).permutation(reviews[1])
+    found = quickly(reviews[0], noise, methods=["tfidf"])
+    with pytest.warns(FewLabelsWarning, match="not measurably better than a constant"):
+        found.save(tmp_path / "named")
+    assert (found.recommended, load(tmp_path / "named").method) == ("constant", "tfidf")
+
+
+def test_a_constant_model_says_so_every_time(quickly, reviews, tmp_path):
+    found = quickly(*reviews, budget=0)
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("default")  # which shows an ordinary warning only once
+        found.save(tmp_path / "model")
+        for _ in range(2):
+            predict(tmp_path / "model", ["good"])
+    assert sum("is the constant answer" in str(w.message) for w in said) == 3
+
+
+def test_joined_columns_are_joined_again_for_new_rows(quickly, reviews, tmp_path):
+    frame = pd.DataFrame({"title": reviews[1], "body": reviews[0], "label": reviews[1]})
+    quickly(frame, text="title+body", methods="tfidf").save(tmp_path / "model")
+    new = pd.DataFrame({"body": ["film", "good"], "title": ["bad", "film"]})
+    assert predict(tmp_path / "model", new)["label"].tolist() == ["bad", "good"]
 
 
 @pytest.mark.parametrize(
     ("file", "change", "cause"),
     [
-        (saved.WEIGHTS, lambda content: content[:-8], "weights.safetensors is missing or was"),
-        (saved.MANIFEST, lambda content: content.replace(b"good", b"fine"), "was changed"),
-        (saved.MANIFEST, lambda content: content[:40], "damaged"),
-        (saved.MANIFEST, lambda _: b'{"format": 2}', "Upgrade"),
+        (WEIGHTS, lambda content: content[:-8], "weights.safetensors is missing or was"),
+        (MANIFEST, lambda content: content.replace(b"good", b"fine"), "was changed"),
+        (MANIFEST, lambda content: content[:40], "damaged"),
+        (MANIFEST, lambda _: b'{"format": 3}', "Upgrade"),
     ],
 )
 def test_a_damaged_or_later_model_is_refused(folder, file, change, cause):
@@ -90,9 +126,16 @@ def test_a_damaged_or_later_model_is_refused(folder, file, change, cause):
         load(folder)
 
 
-def test_no_cell_becomes_a_formula():
-    write_csv([["=1+1", " @x", "+a", "-a", "-1", "a;=b", 0.25]], stream := io.StringIO())
-    assert stream.getvalue() == """"'=1+1","' @x","'+a","'-a","-1","a;=b",0.25\n"""
+@pytest.mark.parametrize("cell", ["=1+1", " @x", "+a", "-a", "-1+A1", "\t=x", "-\n=x"])
+def test_no_cell_becomes_a_formula(cell):
+    write_csv([[cell, 0.25]], stream := io.StringIO())
+    assert stream.getvalue() == f'"\'{cell}",0.25\n'
+
+
+@pytest.mark.parametrize("cell", ["+", "-", "=", "--", "+/-", "-1", "+1", "-0.5", "a;=b", "\x1b[m"])
+def test_other_cells_are_written_as_they_are(cell):
+    write_csv([[cell]], stream := io.StringIO())
+    assert stream.getvalue() == f'"{cell}"\n'
 
 
 @pytest.mark.lengthy

@@ -5,9 +5,9 @@ import pytest
 
 from helpers.data import Examples
 from helpers.errors import SettingError
-from helpers.experiments import together
+from helpers.experiments import protocols
 from helpers.experiments.mistakes import worst_mistakes
-from helpers.experiments.perform import perform
+from helpers.experiments.perform import perform, perform_all
 from helpers.experiments.record import Record
 from helpers.experiments.run import Run
 from helpers.experiments.runner import run_missing
@@ -15,6 +15,7 @@ from helpers.experiments.tables import Table
 from helpers.experiments.tiers import with_settings
 from helpers.methods.multitask import MultiTask
 from helpers.methods.self_guided import SelfGuided
+from helpers.methods.shared import Shared
 from helpers.training.checkpoint import Checkpoint, OutOfTime
 from tests.support import as_dataset
 
@@ -37,7 +38,7 @@ def test_one_training_gives_each_task_a_result_that_survives_the_disk(runs, monk
     fits = count_calls(monkeypatch, MultiTask, "fit")
     assert (run_missing(runs, Record()), len(fits)) == (2, 1)
     stored = Record().results(runs)
-    assert [r.outcomes for r in stored] == [r.outcomes for r in together.perform_together(runs)]
+    assert [r.outcomes for r in stored] == [r.outcomes for r in perform_all(runs)]
     assert [r.outcomes["test"].scored for r in stored] == [False, True]
     assert len(stored[0].details["train_loss"]) == 2 * (3 + 2)
     assert len(stored[0].outcomes["validation"].labels) == 9
@@ -51,7 +52,7 @@ def test_one_training_gives_each_task_a_result_that_survives_the_disk(runs, monk
 
 def test_a_sample_of_the_test_is_the_same_for_every_seed(runs, toy_pairs):
     first, second = (
-        together.draw(replace(with_settings(runs[1], test_size=7), seed=seed), toy_pairs)
+        protocols.draw(replace(with_settings(runs[1], test_size=7), seed=seed), toy_pairs)
         for seed in (0, 1)
     )
     assert len(first.test) == 7 < len(toy_pairs.test)
@@ -61,9 +62,9 @@ def test_a_sample_of_the_test_is_the_same_for_every_seed(runs, toy_pairs):
 
 @pytest.fixture
 def started(runs, monkeypatch):
-    small_head = with_settings(together.self_guided_run("sg-opt", runs[0].model), head_width=8)
+    small_head = with_settings(protocols.self_guided_run("sg-opt", runs[0].model), head_width=8)
     monkeypatch.setattr(
-        together, "self_guided_run", lambda *_: with_settings(small_head, batch_size=4)
+        protocols, "self_guided_run", lambda *_: with_settings(small_head, batch_size=4)
     )
     return [with_settings(run, start="sg-opt") for run in runs]
 
@@ -73,7 +74,7 @@ def test_a_self_guided_start_is_tuned_once_and_changes_the_training(
 ):
     tunings = count_calls(monkeypatch, SelfGuided, "fit")
     first, again, plain = (
-        together.perform_together(these, cache=own_home)[0].details["train_loss"]
+        perform_all(these, shared=Shared(own_home))[0].details["train_loss"]
         for these in (started, started, runs)
     )
     assert first == again != plain
@@ -83,19 +84,16 @@ def test_a_self_guided_start_is_tuned_once_and_changes_the_training(
 def test_a_spent_budget_pauses_a_self_guided_start_and_changes_nothing(
     started, tmp_path, monkeypatch
 ):
-    folder = tmp_path / "paused"
+    shared, path = Shared(tmp_path / "kept"), tmp_path / "run.pt"
     fits = count_calls(monkeypatch, MultiTask, "fit")
     with pytest.raises(OutOfTime):
-        together.perform_together(started, checkpoint=Checkpoint(folder / "run.pt", deadline=0))
+        perform_all(started, checkpoint=Checkpoint(path, deadline=0), shared=shared)
     assert not fits
-    assert len(list(folder.iterdir())) == 1
+    assert [file.suffix for file in shared.folder.iterdir()] == [".pt"]
 
-    checkpoint = Checkpoint(folder / "run.pt")
-    resumed = together.perform_together(started, checkpoint=checkpoint)
-    whole = together.perform_together(started)
-    assert [r.outcomes for r in resumed] == [r.outcomes for r in whole]
-    checkpoint.delete()
-    assert not list(folder.iterdir())
+    resumed = perform_all(started, checkpoint=Checkpoint(path), shared=shared)
+    assert [r.outcomes for r in resumed] == [r.outcomes for r in perform_all(started)]
+    assert [file.suffix for file in shared.folder.iterdir()] == [".npz"]
 
 
 def test_a_search_is_recorded_with_its_trials_and_never_sees_the_test(runs, own_home):
@@ -109,11 +107,13 @@ def test_a_search_is_recorded_with_its_trials_and_never_sees_the_test(runs, own_
     assert not list((own_home / "checkpoints").iterdir())
 
 
-def test_runs_that_cannot_go_together_or_alone_say_so(runs):
-    with pytest.raises(SettingError, match="use perform_together"):
-        perform(runs[0])
+def test_one_task_alone_is_trained_with_the_others(runs):
+    assert perform(runs[1]).outcomes == perform_all(runs)[1].outcomes
+
+
+def test_runs_that_cannot_go_together_say_so(runs):
     with pytest.raises(SettingError, match="do not share one training"):
-        together.perform_together([runs[0], replace(runs[1], seed=1)])
+        perform_all([runs[0], replace(runs[1], seed=1)])
 
 
 def test_the_worst_mistakes_are_the_confident_wrong_answers():

@@ -1,0 +1,98 @@
+"""Roughly how long a fit will take on this machine, before any of it has been timed.
+
+Reading a token costs an encoder 2 operations for each weight of its layers. A method's row says
+how many such readings training costs, and one matrix product says how fast the machine is.
+"""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any
+
+import torch
+
+from helpers.methods.cnn import CNN_TRAINING
+from helpers.methods.registry import MethodSpec
+from helpers.methods.settings import with_settings
+from helpers.models.hardware import DTYPES, Hardware
+from helpers.training.schedule import TrainingSettings
+
+# The share of the matrix-product rate that a whole run reaches. The GPU's is a guess.
+CPU_EFFICIENCY, GPU_EFFICIENCY = 0.8, 0.3
+PRODUCT = (1024, 768, 3072)
+PRODUCT_OPERATIONS = 2 * math.prod(PRODUCT)
+# The rest is not matrix products. These are rough, from two CPU cores.
+UPDATE_SECONDS_PER_WEIGHT, CNN_SECONDS_PER_TOKEN, HEAD_SECONDS_PER_ROW_AND_CLASS = 4e-9, 6e-5, 1e-4
+LOADING_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One fit of a method, and its answers to the held-out texts."""
+
+    spec: MethodSpec
+    settings: Mapping[str, Any]
+    train: int
+    validation: int
+    test: int
+    classes: int
+    tokens: float  # in an average text
+    layer_weights: float  # of the large encoder
+    hardware: Hardware
+
+    def reading_seconds(self, texts: float) -> float:
+        """For the large encoder to read that many texts, once."""
+        hardware = Hardware(self.hardware.device) if self.spec.trains_in_fp32 else self.hardware
+        return 2 * self.layer_weights * self.tokens * texts / operations_per_second(hardware)
+
+    def cnn_seconds(self) -> float:
+        """To train the small encoder, once. Several methods may share that."""
+        if not self.spec.cnn_fits:
+            return 0.0
+        epochs = self._epochs(with_settings(CNN_TRAINING, self.settings.get("cnn", {})))
+        return LOADING_SECONDS / 2 + CNN_SECONDS_PER_TOKEN * self.tokens * self.train * epochs
+
+    def own_seconds(self) -> float:
+        """All but what can be shared, which is the frozen vectors and the first CNN."""
+        if self.spec.trains == "nothing":
+            return self.reading_seconds(self.validation + self.test) if self.spec.has_encoder else 0
+        if self.spec.trains == "head":
+            head = 0.05 + HEAD_SECONDS_PER_ROW_AND_CLASS * self.train * max(self.classes, 2)
+            return self.spec.head_fits * head + max(self.spec.cnn_fits - 1, 0) * self.cnn_seconds()
+        names = {field.name for field in fields(TrainingSettings)} & set(self.settings)
+        training = TrainingSettings(**{name: self.settings[name] for name in names})
+        epochs = self._epochs(training)
+        texts = epochs * (self.spec.passes * self.train + self.validation) + self.test
+        seconds = LOADING_SECONDS + self.reading_seconds(texts)
+        if self.spec.trains == "encoder" and self.hardware.device == "cpu":
+            steps = epochs * math.ceil(self.train / training.batch_size)
+            seconds += steps * self.layer_weights * UPDATE_SECONDS_PER_WEIGHT
+        return seconds
+
+    def _epochs(self, training: TrainingSettings) -> float:
+        # Tasks that share an encoder also share its steps.
+        examples = sum(self.settings.get("tasks", {}).values()) or self.train
+        capped = (training.max_steps or math.inf) / math.ceil(examples / training.batch_size)
+        return min(training.epochs_for(examples), capped)
+
+
+@cache
+def operations_per_second(hardware: Hardware) -> float:
+    """What a whole run reaches on this machine."""
+    return product_rate(hardware) * (CPU_EFFICIENCY if hardware.device == "cpu" else GPU_EFFICIENCY)
+
+
+def product_rate(hardware: Hardware, repeats: int = 5) -> float:
+    """Operations a second, in a matrix product of the size that BERT-base makes."""
+    tokens, width, inner = PRODUCT
+    x = torch.ones(tokens, width, dtype=DTYPES[hardware.precision], device=hardware.device)
+    weights = x.new_ones(width, inner)
+    product = x @ weights  # the first one also pays for loading the kernel
+    product[0, 0].item()
+    started = time.perf_counter()
+    for _ in range(repeats):
+        torch.mm(x, weights, out=product)
+    product[0, 0].item()  # reading a number makes a GPU finish
+    return PRODUCT_OPERATIONS * repeats / (time.perf_counter() - started)

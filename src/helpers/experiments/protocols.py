@@ -1,0 +1,157 @@
+"""How a run's method is fitted. Most runs just call `fit`; a few settings ask for more."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from torch import Tensor
+
+from helpers.data import Examples, Splits, load
+from helpers.data.datasets import all_texts
+from helpers.errors import SettingError, require
+from helpers.experiments.cs224n import self_guided_run
+from helpers.experiments.leak import fit_leakily
+from helpers.experiments.run import Run
+from helpers.experiments.search import REPORT_SPACE, read_space, search
+from helpers.experiments.tiers import with_settings
+from helpers.files import lock
+from helpers.methods.base import Arrays, Method
+from helpers.methods.embedder import Precomputed
+from helpers.methods.finetune import FineTune
+from helpers.methods.multitask import MultiTask
+from helpers.methods.registry import make_method, method_spec
+from helpers.methods.self_guided import SelfGuided
+from helpers.methods.sensitivity import fit_and_measure
+from helpers.methods.shared import Shared
+from helpers.methods.with_encoder import tensors_of
+from helpers.models.hardware import Hardware
+from helpers.training.checkpoint import Checkpoint
+from helpers.training.once import keep, once
+
+# The settings that say how an experiment is conducted. All others belong to its method.
+PROTOCOL = (
+    *("leaky", "precision", "validation_size", "test_size", "measure_every", "keep_encoder"),
+    *("tasks", "pairs", "head_dropout", "start", "trials"),
+)
+Fitted = tuple[Mapping[str, Method], dict[str, object]]  # a method for each data set, and notes
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a run is carried out with, beside its labelled sample."""
+
+    whole: Mapping[str, Splits]  # each data set, before any sample was drawn
+    hardware: Hardware
+    shared: Shared | None = None
+    checkpoint: Checkpoint | None = None
+
+
+def draw(run: Run, splits: Splits) -> Splits:
+    """What the run learns from and is scored on. A method that reads no labels gets all texts."""
+    train = splits.train
+    if method_spec(run.method).needs_labels:
+        train = train.sample(run.train_size, run.seed)
+
+    def at_most(setting: str, examples: Examples) -> Examples:  # the same ones for every seed
+        size = run.settings.get(setting, len(examples))
+        return examples.sample(size, 0) if size < len(examples) else examples
+
+    validation = at_most("validation_size", splits.validation)
+    return replace(
+        splits, train=train, validation=validation, test=at_most("test_size", splits.test)
+    )
+
+
+def method_for(run: Run, hardware: Hardware, shared: Shared | None = None) -> Method:
+    """The run's method, ready to fit. Its `model` may be a file of vectors."""
+    settings = {name: value for name, value in run.settings.items() if name not in PROTOCOL}
+    spec = method_spec(run.method)
+    if spec.has_encoder and (run.model.endswith(".npy") or Path(run.model).expanduser().is_file()):
+        problem = f"{run.method!r} trains its encoder or reads its layers"
+        require(spec.reads_frozen_vectors, f"{problem}, so fixed vectors cannot stand in.")
+        settings["embedder"] = Precomputed(run.model, all_texts(run.dataset))
+    settings |= {"seed": run.seed, "hardware": hardware, "shared": shared}
+    return make_method(run.method, run.model, **settings)
+
+
+def fit_run(run: Run, drawn: Mapping[str, Splits], means: Means) -> Fitted:
+    """Fit on the `drawn` samples, by the protocol that the run's settings name."""
+    if "tasks" in run.settings:
+        return _fit_tasks(run, drawn, means)
+    method = method_for(run, means.hardware, means.shared)
+    train, validation = drawn[run.dataset].train, drawn[run.dataset].validation
+    notes: dict[str, object] = {}
+    if run.settings.get("leaky"):
+        notes["leaked"] = fit_leakily(method, train, means.whole[run.dataset], run.seed)
+    elif every := run.settings.get("measure_every"):
+        notes |= fit_and_measure(method, train, validation, every, means.checkpoint)
+    else:
+        method.fit(train, validation, means.checkpoint)
+    if run.settings.get("keep_encoder") and (path := _encoder_file(run, means)):
+        keep(path, _tuned_weights(method))
+    return {run.dataset: method}, notes
+
+
+def multitask_for(run: Run, hardware: Hardware) -> MultiTask:
+    """The run's network, ready to fit."""
+    tuning = method_for(run, hardware)
+    if not isinstance(tuning, FineTune):
+        raise SettingError(f"{run.method!r} trains no encoder, so its tasks have nothing to share.")
+    own = {name: run.settings[name] for name in ("pairs", "head_dropout") if name in run.settings}
+    return MultiTask(tuning, **own)
+
+
+def _fit_tasks(run: Run, drawn: Mapping[str, Splits], means: Means) -> Fitted:
+    """One encoder for all tasks: perhaps from a tuned `start`, and perhaps after a search."""
+    start = _starting_weights(run, means) if "start" in run.settings else None
+    train = {task: splits.train for task, splits in drawn.items()}
+    validation = {task: splits.validation for task, splits in drawn.items()}
+
+    def fit(
+        settings: Mapping[str, object],
+        report: Callable[[float], None] | None,
+        checkpoint: Checkpoint | None = None,
+    ) -> MultiTask:
+        network = multitask_for(with_settings(run, **settings), means.hardware)
+        network.tuning.start, network.report = start, report
+        return network.fit(train, validation, checkpoint)
+
+    best: Mapping[str, object] = {}
+    notes: dict[str, object] = {}
+    if trials := run.settings.get("trials"):
+        journal = means.checkpoint.journal if means.checkpoint else None
+        stop_if_late = means.checkpoint.stop_if_late if means.checkpoint else None
+        found = search(fit, read_space(REPORT_SPACE), trials, run.seed, journal, stop_if_late)
+        best, notes["trials"] = found.best, found.trials
+    network = fit(best, None, means.checkpoint)
+    return {task: network[task] for task in drawn}, notes
+
+
+def _starting_weights(run: Run, means: Means) -> dict[str, Tensor]:
+    """With `start="sg-opt"`, the encoder that this method's own run tunes: kept, or tuned now."""
+    tuning = self_guided_run(run.settings["start"], run.model)
+    if "max_steps" in run.settings:
+        tuning = with_settings(tuning, max_steps=run.settings["max_steps"])
+
+    def tune(checkpoint: Checkpoint | None = None) -> Arrays:
+        drawn = draw(tuning, load(tuning.dataset))
+        method = method_for(tuning, means.hardware)
+        return _tuned_weights(method.fit(drawn.train, drawn.validation, checkpoint))
+
+    if not (path := _encoder_file(tuning, means)):
+        return tensors_of(tune(), "weights.")
+    deadline = means.checkpoint.deadline if means.checkpoint else math.inf
+    with lock(path.stem):  # another process that needs the same start waits for it
+        return tensors_of(once(path, tune, deadline), "weights.")
+
+
+def _tuned_weights(method: Method) -> Arrays:
+    if not isinstance(method, SelfGuided):
+        raise SettingError("Only a self-guided encoder can be kept, for another run to start from.")
+    return {f"weights.{name}": weight for name, weight in method.weights().items()}
+
+
+def _encoder_file(run: Run, means: Means) -> Path | None:
+    folder = means.shared.folder if means.shared else None
+    return folder / f"{run.key}-recipe{method_spec(run.method).recipe}.npz" if folder else None

@@ -1,0 +1,72 @@
+"""The methods that `compare` can try, cheapest first, and the metrics that it can rank them by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from helpers.errors import require, require_known
+from helpers.methods import METHODS, Method, MethodSpec, make_method
+
+DEFAULT_MODEL = "e5-small"
+BUDGET_MINUTES = 5.0
+METRICS = ("accuracy", "macro-f1")
+IMBALANCE = 2  # classes are imbalanced if the largest is more than this many times the smallest
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A method of the registry. A `guided` one starts from an encoder that read unlabelled text."""
+
+    name: str
+    spec: MethodSpec
+    guided: bool = False
+
+    def make(self, model: str, **settings: object) -> Method:
+        """Ready to fit, or to restore."""
+        if self.guided and self.spec.reads_frozen_vectors:
+            settings["first_token"] = True  # the vector that self-guidance tunes
+        return make_method(self.spec.name, model, **settings)
+
+
+def all_candidates() -> dict[str, Candidate]:
+    """By name, with the reader's own methods among them."""
+    specs = sorted((spec for spec in METHODS.values() if spec.compared), key=lambda s: s.passes)
+    plain = [Candidate(spec.name, spec) for spec in specs]
+    guided = [Candidate(f"sg/{name}", METHODS[name], True) for name in ("frozen", "finetune")]
+    return {candidate.name: candidate for candidate in plain + guided}
+
+
+def candidate_named(name: str) -> Candidate:
+    """The candidate of that name, where "stack" is short for "stack/cnn-ns"."""
+    known = all_candidates()
+    full = name if name in known or f"{name}/cnn-ns" not in known else f"{name}/cnn-ns"
+    require_known("method", full, known)
+    return known[full]
+
+
+def candidates_to_try(named: Sequence[str], has_unlabelled: bool) -> list[Candidate]:
+    """The named ones, or else all that can run, in order and after the constant answer."""
+    possible = [c for c in all_candidates().values() if has_unlabelled or not c.guided]
+    lacks_text = set(named) - {candidate.name for candidate in possible}
+    require(not lacks_text, "Self-guidance needs unlabelled text: add --unlabelled FILE.")
+    return [c for c in possible if not named or c.name in ("constant", *named)]
+
+
+def metric_named(name: str | None, class_counts: Sequence[int]) -> str:
+    """By default accuracy or, where a large class would drown the others in it, macro-F1."""
+    if name is None:
+        return "macro-f1" if max(class_counts) > IMBALANCE * min(class_counts) else "accuracy"
+    spelt = name.lower().replace("_", "-")
+    spelt = "macro-f1" if spelt == "f1" else spelt
+    require_known("metric", spelt, METRICS)
+    return spelt
+
+
+def class_weights(class_counts: Sequence[int], metric: str) -> np.ndarray:
+    """(classes,): what to multiply probabilities by, before the largest is chosen.
+
+    Macro-F1 values a rare class as much as a common one, and a model fitted to few labels seldom
+    dares to name it. Dividing by its share would go too far for precision, so this goes half way.
+    """
+    return np.asarray(np.power(class_counts, -0.5 if metric == "macro-f1" else 0.0))
