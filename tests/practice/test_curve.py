@@ -47,6 +47,10 @@ def test_a_rising_curve_is_not_called_level_because_the_sample_is_small(rows):
     assert share("has levelled off", rows, [0.7, 0.73, 0.76, 0.79], draws=100) == 0
 
 
+def test_a_small_sample_is_not_called_level_because_its_curve_fell():
+    assert share("has levelled off", 60, [0.95, 0.95, 0.85, 0.75]) == 0
+
+
 def test_an_early_rise_that_has_ended_is_seldom_called_help():
     assert share("helps", 300, [0.6, 0.85, 0.85, 0.85], draws=100) <= 0.1
 

@@ -52,7 +52,9 @@ def judge_curve(scorer: Scorer, metric: str, method: str, answers: dict[int, Arr
     well_started = score.low >= blind + WELL_STARTED * (1 - blind)
     if well_started and score.low >= NEAR_CEILING:
         return _levelled_off(f"with {most:,} labels, {method} already scores {score.in_points()}")
-    if well_started and quarter < half and gains[quarter].high <= SMALL_GAIN:
+    # A fall is bad luck, so it may not make the bound any tighter.
+    bound = gains[quarter].high - min(gains[quarter].value, 0)
+    if well_started and quarter < half and bound <= SMALL_GAIN:
         return _levelled_off(change_since(quarter))
     # One doubling is often lost in the noise. A longer rise counts, unless it seems to be over.
     risen_since = [size for size in fewer if gains[size].low > 0]

@@ -40,10 +40,12 @@ WORD = re.compile(
     """,
     re.VERBOSE,
 )
-NUMBER_TAG = r"(?:#\d+|[(\[](?:(?:ref|id|no|copy)\W{0,3}\d+|[^()\[\]\d]{0,12}\d{3,})[)\]])"
+REFERENCE = r"\b(?:ref|id|no|nr|copy|ticket|case|order)\W{0,3}"
+# As in "#7", "(2)", "[ticket 7]" and "ref 1003". A year or "(error 404)" is part of the message.
+NUMBER_TAG = rf"(?:#\d+|[(\[](?:\d{{1,3}}|\d{{5,}}|{REFERENCE}\d+)[)\]]|{REFERENCE}\d{{3,}})"
 SIGNATURE = r"(?:sent from my [\w ]{1,20}|(?:best|kind) regards,.{0,30}|(?:thanks|cheers), \w+)"
 TAGS = (
-    re.compile(r"https?://[!-~]+|www\.[!-~]+"),
+    re.compile(r"https?://[!-~]+|\bwww\.[!-~]+"),
     re.compile(rf"^(?:(?:rt @\w+:?|re:|fwd?:|{NUMBER_TAG}) ?)+"),
     re.compile(rf"{NUMBER_TAG}\W{{0,3}}$"),
     re.compile(rf"{SIGNATURE}[ .!]{{0,3}}$"),
