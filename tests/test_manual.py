@@ -2,16 +2,22 @@ import re
 
 import pytest
 
+from helpers.data import DATASETS
 from helpers.experiments.cs224n import TASK_SIZES
 from helpers.experiments.tables import Table
+from helpers.methods import METHODS
 from tests.support import ROOT
 
 
 @pytest.mark.lengthy
-def test_the_api_pages_examples_run(capsys):
+def test_the_api_pages_examples_run(capsys, own_home, monkeypatch):
+    monkeypatch.setitem(METHODS, "nearest-mean", None)  # so that both are gone afterwards
+    monkeypatch.setitem(DATASETS, "moods", None)
     page = (ROOT / "book" / "reference" / "api.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
-    predicted, scored, searched, merged, compared, *verdicts = capsys.readouterr().out.splitlines()
+    printed = capsys.readouterr().out.splitlines()
+    predicted, own_score, recommended, scored, searched, merged, compared, *verdicts = printed
+    assert (float(own_score) > 0.8, recommended) == (True, "nearest-mean")
     assert (scored, searched) == ("(3,)", "['epsilon', 'momentum', 'rate', 'sigma']")
     assert predicted.startswith("[1]")
     assert compared.startswith("Estimate(value=0.")

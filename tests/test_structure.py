@@ -3,9 +3,12 @@
 import ast
 import re
 import tomllib
+from graphlib import TopologicalSorter
 
 from packaging.requirements import Requirement
 
+from book._tools.execute import chapters
+from tests.notebooks.running import read
 from tests.support import ROOT, python
 
 PACKAGE = ROOT / "src" / "helpers"
@@ -43,6 +46,28 @@ def test_imports_point_down():
                 assert LOWEST_FIRST.index(layer) <= own, f"{path} imports {module}"
 
 
+def test_no_import_leads_back_to_where_it_began():
+    def module_at(path):
+        return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+    files = {module_at(path).removesuffix(".__init__"): path for path in PACKAGE.rglob("*.py")}
+    needs = {
+        importer: {f"{m}.{name}" if f"{m}.{name}" in files else m for m, name in imports(path)}
+        for importer, path in files.items()
+    }
+    for stub in PACKAGE.rglob("__init__.pyi"):  # a lazy face needs all that it lists
+        face, listed = module_at(stub.parent), re.findall(r"from \.(\w+)", stub.read_text("utf-8"))
+        needs[face] |= {f"{face}.{module}" for module in listed}
+    assert "helpers.methods.registry" in needs["helpers.methods"]
+    TopologicalSorter(needs).prepare()  # which raises, and names the cycle
+
+
+def test_no_chapter_imports_from_more_than_eight_modules():
+    for number in chapters():
+        code = "\n".join(cell.source for cell in read(number).cells if cell.cell_type == "code")
+        assert 0 < len(set(re.findall(r"from (helpers\S*) import", code))) <= 8, number
+
+
 def test_only_stable_names_come_from_transformers():
     used = {
         name
@@ -55,7 +80,7 @@ def test_only_stable_names_come_from_transformers():
 
 def test_theory_and_the_record_do_not_wait_for_torch():
     modules = "helpers.theory.decoys, helpers.show, helpers.experiments.tables, helpers.cli"
-    modules += ", helpers.practice"
+    modules += ", helpers.practice.comparison, helpers.methods.tfidf"
     done = python("-c", f"import sys, {modules}; print('torch' in sys.modules)")
     assert done.stdout.strip() == "False", done.stderr
 

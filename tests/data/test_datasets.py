@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from helpers.data import DATASETS, Examples, datasets, download, load
 from helpers.data.download import RemoteFile, fetch

@@ -10,8 +10,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from helpers.data.own import dataset, packed, read_labelled
 from helpers.errors import FewLabelsError

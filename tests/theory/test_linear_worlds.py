@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from sklearn.decomposition import TruncatedSVD
 
 from helpers.theory.subspaces import LinearWorld, principal_subspace

@@ -2,5 +2,6 @@
 
 from helpers.data.datasets import DATASETS, add_dataset, load
 from helpers.data.examples import Examples, Splits, Text
+from helpers.data.probes import MINIMAL_PAIRS
 
-__all__ = ["DATASETS", "Examples", "Splits", "Text", "add_dataset", "load"]
+__all__ = ["DATASETS", "MINIMAL_PAIRS", "Examples", "Splits", "Text", "add_dataset", "load"]

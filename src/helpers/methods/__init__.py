@@ -1,6 +1,6 @@
 """The methods that the book compares. Each has `fit` and `predict`."""
 
-from helpers.methods.base import Method
-from helpers.methods.registry import METHODS, MethodSpec, add_method, make_method
+import lazy_loader
 
-__all__ = ["METHODS", "Method", "MethodSpec", "add_method", "make_method"]
+# __init__.pyi lists the names. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,6 @@
 """The book's methods on a user's own data: `inspect` it, `compare` them, and `predict`."""
 
-from helpers.data.own import read_labelled as inspect
-from helpers.practice.comparison import Comparison, compare
-from helpers.practice.model import Model, load, predict
+import lazy_loader
 
-__all__ = ["Comparison", "Model", "compare", "inspect", "load", "predict"]
+# __init__.pyi lists the names. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

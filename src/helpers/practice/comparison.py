@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from helpers.practice.builder import MethodBuilder
     from helpers.practice.cross_validation import CrossValidation
 
+inspect = read_labelled  # how a file is read, under the name of its command
+
 VERSION = 2  # raise it when folds or suggested settings change, so that no old answer is reused
 FEWEST_TEXTS = 10
 THINNINGS = (2, 4, 8)  # the learning curve fits on a half, a quarter and an eighth of the labels
@@ -66,19 +68,19 @@ class Comparison(Ranking):
         return self.named[0] if len(self.named) == 1 else self.recommended
 
     def _repr_html_(self) -> str:
-        from helpers.practice import report  # it draws, and Matplotlib is slow to import
+        from helpers.practice.report import sections  # Matplotlib is slow to import
 
-        return report.sections(self)
+        return sections(self)
 
     def write_report(self, path: str | Path | None = None, force: bool = False) -> Path:
         """Write one HTML file, by default into the comparison's own folder. Returns its path."""
-        from helpers.practice import report
+        from helpers.practice.report import whole_page
 
         page = Path(path).expanduser() if path else self.folder / "report.html"
         if path:
             require_free(page, force, self.inputs)
         with write_atomically(page) as file:
-            file.write(report.page(self).encode(errors="replace"))
+            file.write(whole_page(self).encode(errors="replace"))
         return page
 
     def save(self, folder: str | Path, method: str | None = None, force: bool = False) -> Method:
@@ -126,7 +128,7 @@ def compare(
     asked = [methods] if isinstance(methods, str) else methods or []
     named = list(dict.fromkeys(candidate_named(name).name for name in asked))
     candidates = candidates_to_try(named, unlabelled is not None)
-    data = read_labelled(source, labels, text=text, label=label, sheet=sheet, encoding=encoding)
+    data = inspect(source, labels, text=text, label=label, sheet=sheet, encoding=encoding)
     metric = metric_named(metric, data.examples.class_counts())
     _require_enough(data)
     sentences, notes = ([], []) if unlabelled is None else _sentences(unlabelled, data, encoding)

@@ -126,6 +126,6 @@ def sections(found: Ranking) -> str:
     return "".join(f"<h2>{title}</h2>{section(found)}" for title, section in SECTIONS.items())
 
 
-def page(found: Ranking) -> str:
+def whole_page(found: Ranking) -> str:
     """One page, which runs no script and fetches nothing."""
     return PAGE.format(title=escape(Path(found.data.name).name), body=sections(found))

@@ -4,6 +4,7 @@ from helpers.show.chapter import Chapter, start
 from helpers.show.exercises import check
 from helpers.show.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, new_figure, show
 from helpers.show.intervals import plot_intervals, points
+from helpers.show.scoreboard import judgements_markdown
 from helpers.show.sliders import explore
 from helpers.show.text import say, show_findings, show_source, show_table
 
@@ -17,6 +18,7 @@ __all__ = [
     "Chapter",
     "check",
     "explore",
+    "judgements_markdown",
     "new_figure",
     "plot_intervals",
     "points",

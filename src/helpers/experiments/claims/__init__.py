@@ -3,9 +3,21 @@
 from functools import cache, partial
 
 from helpers.experiments.claims import cs224n, masking, mrpc, simpletran, theory
-from helpers.experiments.claims.rules import Judgement, Tables
+from helpers.experiments.claims.rules import ABOVE, LEVEL, VERDICTS, Judgement, Tables, direction_of
 from helpers.experiments.record import Record
 from helpers.experiments.tables import Table
+
+__all__ = [
+    "ABOVE",
+    "CLAIMS",
+    "GROUPS",
+    "LEVEL",
+    "VERDICTS",
+    "Judgement",
+    "direction_of",
+    "scoreboard",
+    "tables_of",
+]
 
 GROUPS = {
     "theory": theory.CLAIMS,

@@ -1,0 +1,54 @@
+from .cs224n import (
+    ARMS as ARMS,
+    EPSILON as EPSILON,
+    REDUCED_SIZES as REDUCED_SIZES,
+    SUBSET as SUBSET,
+    TASK_LABELS as TASK_LABELS,
+    TASK_SIZES as TASK_SIZES,
+    arm_run as arm_run,
+    batch_run as batch_run,
+    self_guided_run as self_guided_run,
+    task_runs as task_runs,
+)
+from .meter import metered as metered
+from .plans import (
+    MRPC_SIZES as MRPC_SIZES,
+    PENALTY as PENALTY,
+    PLANS as PLANS,
+    SCRATCH_METHODS as SCRATCH_METHODS,
+    SENTIMENT_SIZES as SENTIMENT_SIZES,
+    mrpc_run as mrpc_run,
+    sentiment_run as sentiment_run,
+)
+from .protocols import draw as draw
+from .published import (
+    KIM_STSB as KIM_STSB,
+    REPORT_LOG_SPECTRAL_PRODUCT as REPORT_LOG_SPECTRAL_PRODUCT,
+    REPORT_SST5 as REPORT_SST5,
+    REPORT_TASKS as REPORT_TASKS,
+    THESIS_FROZEN_MASKING as THESIS_FROZEN_MASKING,
+    THESIS_MASKING as THESIS_MASKING,
+    THESIS_MRPC as THESIS_MRPC,
+)
+from .record import Record as Record
+from .run import Run as Run
+from .search import REPORT_SPACE as REPORT_SPACE
+from .simpletran import (
+    CNNS as CNNS,
+    MEDIUM_SETS as MEDIUM_SETS,
+    MR_SIZES as MR_SIZES,
+    SMALL_SETS as SMALL_SETS,
+    for_chapter as for_chapter,
+    simpletran_run as simpletran_run,
+)
+from .statistics import (
+    Estimate as Estimate,
+    accuracy as accuracy,
+    average as average,
+    estimate as estimate,
+    estimate_mean as estimate_mean,
+    score as score,
+    within_band as within_band,
+)
+from .tables import Table as Table
+from .tiers import short_run_rate as short_run_rate, with_settings as with_settings

@@ -1,0 +1,53 @@
+from .base import Method as Method, Saved as Saved, Situation as Situation
+from .cca import (
+    CCA as CCA,
+    KernelAxes as KernelAxes,
+    KernelCCA as KernelCCA,
+    canonical_pairs as canonical_pairs,
+    residuals as residuals,
+)
+from .concat_finetune import SideBySide as SideBySide
+from .constant import Constant as Constant
+from .contrastive import (
+    Replay as Replay,
+    all_views_loss as all_views_loss,
+    nt_xent as nt_xent,
+    similarities as similarities,
+)
+from .finetune import FineTune as FineTune
+from .frozen import Frozen as Frozen, OnFrozenVectors as OnFrozenVectors
+from .head import logistic_regression as logistic_regression
+from .multitask import MultiTask as MultiTask
+from .objectives import (
+    NormPenalty as NormPenalty,
+    classification_loss as classification_loss,
+    supervised_loss as supervised_loss,
+)
+from .pretext import (
+    AutoEncoder as AutoEncoder,
+    Masking as Masking,
+    Pretext as Pretext,
+    SmallNorm as SmallNorm,
+    VariationalAutoEncoder as VariationalAutoEncoder,
+)
+from .registry import (
+    METHODS as METHODS,
+    MethodSpec as MethodSpec,
+    add_method as add_method,
+    make_method as make_method,
+)
+from .self_guided import Guidance as Guidance, SelfGuidance as SelfGuidance, Tuned as Tuned
+from .sensitivity import (
+    gradient_norm as gradient_norm,
+    log_spectral_product as log_spectral_product,
+)
+from .shared import Shared as Shared
+from .smart import (
+    Attack as Attack,
+    Smart as Smart,
+    Teacher as Teacher,
+    divergence as divergence,
+    smoothness as smoothness,
+    worst_perturbation as worst_perturbation,
+)
+from .stacking import fit_pool as fit_pool, out_of_fold as out_of_fold, pool as pool

@@ -1,0 +1,13 @@
+from .adapters import Adapter as Adapter, add_adapters as add_adapters
+from .attention import (
+    attend_all_at_once as attend_all_at_once,
+    attend_text_by_text as attend_text_by_text,
+)
+from .batch import tokenize as tokenize
+from .bert import Bert as Bert, BertShape as BertShape, Layer as Layer
+from .cnn import TextCnn as TextCnn
+from .encoder import Classifier as Classifier, infer as infer
+from .hardware import Hardware as Hardware, best_hardware as best_hardware, seeded as seeded
+from .perceptrons import Perceptrons as Perceptrons
+from .pretrained import Pretrained as Pretrained, their_name as their_name
+from .tasks import CosineHead as CosineHead, ManyHeads as ManyHeads
