@@ -32,7 +32,7 @@ def test_a_saved_model_answers_as_the_method_did(name, form, quickly, reviews, t
         labels = ["other" if i % 3 == 0 else label for i, label in enumerate(labels)]
     found = quickly(texts, labels, budget=0, unlabelled=texts)
     method = found.save(tmp_path / "first", name)
-    shutil.rmtree(found.folder)
+    shutil.rmtree(found.folder.parents[1])  # all that we keep, so the model must stand alone
     model = load((tmp_path / "first").rename(tmp_path / "moved"))
     expected = method.predict_proba(unseen)
     assert np.ptp(expected[:, 0]) > 1e-4

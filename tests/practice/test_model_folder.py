@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from helpers.practice.model_folder import current, read_manifest, replacing
 
 STORED = Path(__file__).parent / "format-1"
 OPERATIONS = {"open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "os.chmod"}
+NOT_OF_THE_SAVE = re.compile(r"^/proc/|\.(py|pyc|lock)$")
 WATCHERS = []  # Python announces each file operation to an audit hook, which cannot be removed
 sys.addaudithook(lambda event, arguments: WATCHERS and WATCHERS[0](event, arguments))
 
@@ -30,7 +32,7 @@ def failing_at(step, failure):
     counter, reached = itertools.count(), []
 
     def watch(event, arguments):
-        if event not in OPERATIONS or str(arguments[0]).endswith((".py", ".pyc", ".lock")):
+        if event not in OPERATIONS or NOT_OF_THE_SAVE.search(str(arguments[0])):
             return
         if next(counter) == step or (reached and failure is Killed):
             if event == "open" and arguments[2] & os.O_TRUNC and not reached:
