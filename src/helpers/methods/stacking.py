@@ -44,13 +44,20 @@ def pool(opinions: Sequence[Array], weights: Array, offsets: Array) -> Array:
 def fit_pool(opinions: Sequence[Array], labels: Sequence[int]) -> tuple[Array, Array]:
     """The weights, none negative, and the offsets that minimise the pool's cross-entropy."""
     parts, classes = len(opinions), opinions[0].shape[1]
+    truth = np.eye(classes)[list(labels)]
+    logs = [np.log(p + FLOOR) for p in opinions]
 
-    def loss(theta: Array) -> float:
+    def loss_and_slope(theta: Array) -> tuple[float, Array]:
+        """With the slope given, a step costs one pass, and not one for each class."""
         pooled = pool(opinions, theta[:parts], theta[parts:])
-        return cross_entropy(pooled, labels) + RIDGE * float(theta @ theta)
+        error = (pooled - truth) / len(labels)  # the slope in each logit
+        slope = np.array([*(np.sum(error * log) for log in logs), *error.sum(axis=0)])
+        loss = cross_entropy(pooled, labels) + RIDGE * float(theta @ theta)
+        return loss, slope + 2 * RIDGE * theta
 
     start = np.array([1 / parts] * parts + [0.0] * classes)
-    theta = minimize(loss, start, bounds=[(0, None)] * parts + [(None, None)] * classes).x
+    bounds = [(0, None)] * parts + [(None, None)] * classes
+    theta = minimize(loss_and_slope, start, jac=True, bounds=bounds).x
     return theta[:parts], theta[parts:]
 
 
