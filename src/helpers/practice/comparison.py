@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shutil
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,6 +28,7 @@ from helpers.practice.candidates import (
     class_weights,
     metric_named,
 )
+from helpers.practice.folds import make_folds
 from helpers.practice.model import CONSTANT_WARNING, save_model
 from helpers.practice.model_folder import require_replaceable
 from helpers.practice.outputs import require_free
@@ -45,7 +45,6 @@ if TYPE_CHECKING:
 inspect = read_labelled  # how a file is read, under the name of its command
 
 VERSION = 2  # raise it when folds or suggested settings change, so that no old answer is reused
-FEWEST_TEXTS = 10
 THINNINGS = (2, 4, 8)  # the learning curve fits on a half, a quarter and an eighth of the labels
 
 
@@ -130,7 +129,8 @@ def compare(
     candidates = candidates_to_try(named, unlabelled is not None)
     data = inspect(source, labels, text=text, label=label, sheet=sheet, encoding=encoding)
     metric = metric_named(metric, data.examples.class_counts())
-    _require_enough(data)
+    examples, groups = data.examples, np.array(data.groups)
+    folds = make_folds(examples.labels, groups)
     sentences, notes = ([], []) if unlabelled is None else _sentences(unlabelled, data, encoding)
 
     # These take seconds to import, so a mistake in the data is reported first.
@@ -139,7 +139,6 @@ def compare(
     from helpers.practice.builder import MethodBuilder
     from helpers.practice.cross_validation import CrossValidation
 
-    examples, groups = data.examples, np.array(data.groups)
     key = digest([VERSION, Pretrained.find(model).revision, examples.texts, examples.labels])
     folder = home() / "comparisons" / key
     builder = MethodBuilder(examples, model, folder, hardware or best_hardware(), sentences)
@@ -150,7 +149,7 @@ def compare(
         metric,
         Scorer(examples, groups),
         warnings=_warnings(data, builder) + notes,
-        validation=CrossValidation(builder, groups, deadline),
+        validation=CrossValidation(builder, folds, groups, deadline),
         named=named,
         inputs=[Path(path).expanduser().absolute() for path in read],
     )
@@ -162,15 +161,6 @@ def compare(
             shutil.rmtree(folder, ignore_errors=True)
         _try_all(found, candidates, report)
     return found
-
-
-def _require_enough(data: Dataset) -> None:
-    label_of = dict(zip(data.groups, data.examples.labels, strict=True))
-    if len(label_of) < FEWEST_TEXTS or sum(n > 1 for n in Counter(label_of.values()).values()) < 2:
-        raise DataError(
-            f"{data.name} has too little to compare on. It takes {FEWEST_TEXTS} different texts "
-            f"(it has {len(label_of)}), and two classes with at least two each."
-        )
 
 
 def _sentences(source: object, data: Dataset, encoding: str | None) -> tuple[list[str], list[str]]:

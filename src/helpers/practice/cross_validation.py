@@ -20,7 +20,7 @@ from helpers.methods.shared import Shared
 from helpers.models.hardware import explain_out_of_memory
 from helpers.practice.builder import MethodBuilder
 from helpers.practice.candidates import METRICS, Candidate, class_weights
-from helpers.practice.folds import make_folds, thinned
+from helpers.practice.folds import Fold, thinned
 from helpers.practice.ranking import Answers
 from helpers.training.checkpoint import Checkpoint, OutOfTime
 from helpers.training.once import kept, once
@@ -29,9 +29,11 @@ from helpers.training.once import kept, once
 class CrossValidation:
     """The same folds for every method. `deadline` is a reading of `time.monotonic`."""
 
-    def __init__(self, builder: MethodBuilder, groups: np.ndarray, deadline: float) -> None:
+    def __init__(
+        self, builder: MethodBuilder, folds: list[Fold], groups: np.ndarray, deadline: float
+    ) -> None:
         self.builder, self.groups, self.deadline = builder, groups, deadline
-        self.examples, self.folds = builder.examples, make_folds(builder.examples.labels, groups)
+        self.examples, self.folds = builder.examples, folds
         self.finished: dict[Path, dict[str, np.ndarray]] = {}
         self.small_encoders_trained: set[tuple[str, int]] = set()  # each with its fold
 
