@@ -120,16 +120,18 @@ def run(
     runs = dict.fromkeys(run for plan in plans for run in get_plan(plan).runs(tier))
     require(cores is None or ray is not None, "--cores needs --ray. Otherwise set OMP_NUM_THREADS.")
     record = Record()
-    options: dict[str, Any] = {"budget_minutes": math.inf if budget is None else budget}
+    minutes = math.inf if budget is None else budget
     if ray is None:
         from helpers.experiments.runner import run_missing
 
-        finished = run_missing(runs, record, report=_report, **options)
+        finished = run_missing(runs, record, budget_minutes=minutes, report=_report)
     else:
         from helpers.experiments.cluster import run_on_ray
 
-        options |= {"address": ray, "cores": 1 if cores is None else cores}
-        finished = run_on_ray(runs, record, report=_report, **options)
+        cores = 1 if cores is None else cores
+        finished = run_on_ray(
+            runs, record, address=ray, cores=cores, budget_minutes=minutes, report=_report
+        )
     left = len(record.lacking(runs))
     _print(f"{finished} finished now, {left} left, of {len(runs)} runs. Yours are in {record.own}")
 

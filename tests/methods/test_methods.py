@@ -1,4 +1,5 @@
 import gc
+import shutil
 import weakref
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from helpers.errors import SettingError
 from helpers.methods import METHODS, embedder, make_method
 from helpers.methods.objectives import NormPenalty, classification_loss
 from helpers.methods.shared import Shared
-from helpers.models import cnn, encoder, words
+from helpers.models import cnn, encoder
 from helpers.models.batch import tokenize
 from helpers.models.encoder import Classifier
 from helpers.models.hardware import Hardware
@@ -85,7 +86,6 @@ def trajectory(name, model, toy, monkeypatch):
     def randn_like(x):
         return torch.from_numpy(rng.normal(0, 1, x.shape))
 
-    words._of_word_pieces.cache_clear()
     monkeypatch.setattr(torch, "randn_like", randn_like)
     for loader in ("encoder", "word_table"):
         monkeypatch.setattr(Pretrained, loader, in_float64(getattr(Pretrained, loader)))
@@ -105,9 +105,10 @@ def trajectory(name, model, toy, monkeypatch):
 
 @pytest.mark.parametrize("name", [name for name in METHODS if METHODS[name].needs_labels])
 def test_the_recipe_has_not_changed_without_its_version(
-    name, tiny_bert_without_dropout, toy, monkeypatch
+    name, tiny_bert_without_dropout, toy, monkeypatch, tmp_path
 ):
-    found = trajectory(name, tiny_bert_without_dropout, toy, monkeypatch)
+    model = shutil.copytree(tiny_bert_without_dropout, tmp_path / "bert")  # that no cache has seen
+    found = trajectory(name, str(model), toy, monkeypatch)
     assert found == pytest.approx(PINNED[name, METHODS[name].recipe], abs=1e-5)
 
 
@@ -182,3 +183,10 @@ def test_bad_settings_are_named(name, settings, message):
 def test_a_method_that_predicts_classes_refuses_scores(name, tiny_bert, toy_pairs):
     with pytest.raises(SettingError, match="predicts classes"):
         fit(name, tiny_bert, toy_pairs)
+
+
+def test_a_network_with_a_part_of_its_own_is_not_saved_without_it(tiny_bert, toy, tmp_path):
+    method = fit("finetune", tiny_bert, toy, epochs=1)
+    method.classifier_.gate = torch.nn.Linear(2, 2)
+    with pytest.raises(SettingError, match="its own `export`"):
+        method.export(tmp_path)

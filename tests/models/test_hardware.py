@@ -16,11 +16,12 @@ from helpers.models.hardware import Hardware, best_hardware, explain_out_of_memo
         (None, False, "avx2 avx512_bf16", Hardware("cpu", "bf16")),
     ],
 )
-def test_precision_follows_the_hardware(capability, mps, flags, expected, monkeypatch):
+def test_precision_follows_the_hardware(capability, mps, flags, expected, monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: capability is not None)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: capability)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    monkeypatch.setattr(hardware, "_cpu_info", lambda: {"flags": flags})
+    (tmp_path / "cpuinfo").write_text(f"model name\t: Some CPU\nflags\t\t: {flags}\n", "utf-8")
+    monkeypatch.setattr(hardware, "CPU_INFO", tmp_path / "cpuinfo")
     assert best_hardware() == expected
     assert best_hardware("fp32") == Hardware(expected.device, "fp32")
 

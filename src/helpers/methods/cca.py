@@ -8,7 +8,7 @@ Shapes: n rows; views of width d_1 and d_2, with r_1 and r_2 axes; k components.
 
 import copy
 import math
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import psutil
@@ -191,7 +191,7 @@ def residuals(cca: CCA, first: ArrayLike, second: ArrayLike, as_printed: bool = 
     return np.hstack(parts)
 
 
-def _checked(*views: Any) -> list[Matrix]:
+def _checked(*views: Matrix) -> list[Matrix]:
     arrays = [np.asarray(view, dtype=np.float64) for view in views]
     shapes = [array.shape for array in arrays]
     require(all(len(shape) == 2 for shape in shapes), f"Each view is a matrix, unlike {shapes}.")

@@ -5,7 +5,7 @@ b sentences each have a vector c_i and K views h_ik. All similarities are cos(u,
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -13,6 +13,8 @@ from torch.nn import functional as F
 
 from helpers.errors import require
 from helpers.models.hardware import seeded
+
+Chunk = TypeVar("Chunk")
 
 
 def similarities(u: Tensor, v: Tensor, temperature: float) -> Tensor:
@@ -66,11 +68,13 @@ class Replay(torch.autograd.Function):
         return None, None
 
 
-def encode_in_chunks(encode: Callable[[Any], Tensor], chunks: Sequence[Any], device: str) -> Tensor:
+def encode_in_chunks(
+    encode: Callable[[Chunk], Tensor], chunks: Sequence[Chunk], device: str
+) -> Tensor:
     """cat(encode(chunk)), with the same gradient and one chunk's activations (Gao et al., 2021)."""
     half, dtype = torch.is_autocast_enabled(device), torch.get_autocast_dtype(device)
 
-    def replayed(chunk: Any) -> Tensor:
+    def replayed(chunk: Chunk) -> Tensor:
         masks = int(torch.randint(2**31, ()))
 
         def run() -> Tensor:  # both runs need the same dropout and the same precision

@@ -92,6 +92,9 @@ class FineTune(EncoderMethod):
         return describe_training(self.classifier_, self.settings, self.curve_)
 
     def export(self, folder: Path) -> Arrays:
+        parts = {name.partition(".")[0] for name in self.classifier_.state_dict()}
+        problem = f"{type(self).__name__} has more than an encoder and a head"
+        require(parts == {"encoder", "head"}, f"{problem}, so it needs its own `export`.")
         self.export_encoder(folder, self.classifier_.encoder)
         return arrays_of(self.classifier_.head, "head.")
 

@@ -117,7 +117,7 @@ class Teacher:
         for own, theirs in zip(self.model.parameters(), student.parameters(), strict=True):
             own.lerp_(theirs, 1 - self.momentum)
 
-    def distance(self, inputs: Any, outputs: Tensor) -> Tensor:
+    def distance(self, inputs: object, outputs: Tensor) -> Tensor:
         """The Bregman term: the mean divergence of the student's `outputs` from the teacher's."""
         return divergence(outputs, self.model(inputs)).mean()
 

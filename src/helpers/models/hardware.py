@@ -12,6 +12,7 @@ import torch
 from helpers.errors import ResourceError, require_known
 from helpers.models.memory import is_out_of_memory
 
+CPU_INFO = Path("/proc/cpuinfo")
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
@@ -58,8 +59,7 @@ def cpu_has_bf16() -> bool:
 
 
 def _cpu_info() -> dict[str, str]:
-    path = Path("/proc/cpuinfo")
-    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    lines = CPU_INFO.read_text(encoding="utf-8").splitlines() if CPU_INFO.exists() else []
     return {key.strip(): value.strip() for key, _, value in (s.partition(":") for s in lines)}
 
 
