@@ -23,7 +23,7 @@ sphinx:
   config:
     html_title: Few Labels
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, chapters.css]
     html_copy_source: false
     html_context: {default_mode: auto}
     html_theme_options: {use_download_button: false}

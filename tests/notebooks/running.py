@@ -6,6 +6,11 @@ import nbformat
 
 from book._tools.execute import chapters
 
+# Their checks are bare assertions, and running a cell again may change its result.
+NOT_YET_HELD = {"01", "03", "04", "05", "06", "07", "10", "11"}
+NOT_YET_HELD |= {"08", "09", "12", "13", "14", "15", "16", "17", "18"}
+HELD = [number for number in chapters() if number not in NOT_YET_HELD]
+
 
 def read(number):
     return nbformat.read(chapters()[number], 4)
@@ -15,12 +20,16 @@ def cells(notebook, tag):
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
 
 
+def code(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
 def with_solutions(notebook):
     """Answer each exercise with the code of its folded solution."""
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     solutions = re.findall(r"Solution</b></summary>\s+```python\n(.*?)```", prose, re.DOTALL)
     for cell, solution in zip(cells(notebook, "exercise"), solutions, strict=True):
-        cell.source = solution
+        cell.source = f"{solution}\n{cell.source.splitlines()[-1]}"  # which calls the check
     return notebook
 
 

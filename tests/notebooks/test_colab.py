@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 AS_IF_LIVE = """
 import helpers.show.sliders as sliders
 sliders.in_live_notebook, boxes = lambda: True, []
-sliders.display = lambda box, display=sliders.display: (boxes.append(box), display(box))
+sliders.display = lambda *all, display=sliders.display: (boxes.append(all[0]), display(*all))
 """
 MOVE_EVERY_SLIDER = """
 import ipywidgets
@@ -71,7 +71,7 @@ def test_with_colabs_versions_it_installs_upgrades_nothing_and_responds(number, 
 
     if number == "02":  # with no source, it asks for the wheel; given the wheel, it goes on
         assert "Set SOURCE, or put fewlabels-*.whl" in python(*command, **options).stderr
-        shutil.copy(downloads.wheel(), tmp_path)
+        shutil.copy(downloads.wheel(), tmp_path / downloads.WHEEL.replace(".whl", " (1).whl"))
     else:
         command += ["-p", "SOURCE", downloads.wheel()]
     succeed(*command, **options)

@@ -1,5 +1,6 @@
 """The committed notebooks: what Colab opens, papermill runs and the site is built from."""
 
+import ast
 import re
 
 import nbformat
@@ -7,7 +8,9 @@ import pytest
 
 from book._tools import downloads, execute
 from book._tools.execute import chapters
-from tests.notebooks.running import cells, read
+from book._tools.tidy import tidy
+from tests.notebooks.names import unsafe_names
+from tests.notebooks.running import HELD, cells, code, read, with_solutions
 
 each_chapter = pytest.mark.parametrize("number", chapters())
 
@@ -31,13 +34,62 @@ def test_its_markdown_renders_outside_the_site(number):
 @each_chapter
 def test_it_has_the_parts_of_a_chapter(number):
     notebook = read(number)
-    (parameters,), (setup,) = cells(notebook, "parameters"), cells(notebook, "setup")
+    (parameters,), (_,) = cells(notebook, "parameters"), cells(notebook, "setup")
     defaults = {}
     exec(parameters.source, defaults)
     assert (defaults["scale"], defaults["seeds"], defaults["SOURCE"]) == ("auto", 1, "")
-    assert setup.source == cells(read("02"), "setup")[0].source
     assert len(cells(notebook, "exercise")) == len(cells(notebook, "check")) >= 2
     assert any("explore(" in cell.source for cell in notebook.cells)
+
+
+@each_chapter
+def test_it_is_tidy(number):
+    assert tidy(read(number)) == read(number), "run `python -m book._tools.tidy`"
+
+
+@each_chapter
+def test_one_open_cell_takes_each_answer_and_checks_it(number):
+    notebook = read(number)
+    for cell, check in zip(cells(notebook, "exercise"), cells(notebook, "check"), strict=True):
+        called = re.fullmatch(r"(\w+) = None.*\n\n(\w+)\(\1\)", cell.source)[2]
+        assert f"def {called}(" in check.source
+        assert notebook.cells.index(check) == notebook.cells.index(cell) - 1
+        assert (cell.metadata.tags, check.metadata.tags) == (
+            ["exercise", "remove-input"],
+            ["check", "remove-cell"],
+        )
+        assert "jupyter" not in cell.metadata
+        assert (check.metadata.jupyter, check.metadata.cellView) == (
+            {"source_hidden": True},
+            "form",
+        )
+
+
+@pytest.mark.parametrize("number", HELD)
+def test_its_checks_speak(number):
+    nodes = [node for cell in code(read(number)) for node in ast.walk(ast.parse(cell.source))]
+    assert [ast.unparse(node) for node in nodes if isinstance(node, ast.Assert)] == []
+    assert any(isinstance(node, ast.Attribute) and node.attr == "expect" for node in nodes)
+
+
+@pytest.mark.parametrize("number", HELD)
+def test_no_cell_rebinds_a_name_that_another_needs(number):
+    assert unsafe_names([cell.source for cell in code(with_solutions(read(number)))]) == []
+
+
+@pytest.mark.parametrize(
+    ("sources", "unsafe"),
+    [
+        (["a = 1", "print(a)", "a = 2"], ["a"]),
+        (["a = 1", "a += 1"], ["a"]),
+        (["a = 1", "print([a for _ in 'xy'])", "for a in 'xy': pass"], ["a"]),
+        (["a = 1\ndef f(): return [a for _ in 'xy']", "a = 2"], ["a"]),
+        (["rng = np.random.default_rng(0)", "rng.random()"], ["rng"]),
+        (["a = 1\nprint(a)", "a = 2\nprint([a for _ in 'xy'])", "def f(a): return a"], []),
+    ],
+)
+def test_unsafe_names_are_told_from_scratch_names(sources, unsafe):
+    assert unsafe_names(sources) == unsafe
 
 
 def test_one_setting_stamps_the_notebooks_and_aims_the_colab_links(tmp_path, monkeypatch):

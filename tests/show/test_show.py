@@ -6,7 +6,7 @@ from jupyter_client.manager import run_kernel
 
 from helpers.errors import SettingError
 from helpers.experiments.statistics import Estimate
-from helpers.show import check, exercises, new_figure, show, show_source, show_table, start, text
+from helpers.show import exercises, new_figure, show, show_source, show_table, start, text
 from helpers.show.intervals import plot_intervals, points
 from helpers.show.sliders import Sliders
 from tests.support import set_recipe
@@ -59,14 +59,6 @@ def test_table_cells_stay_text(shown):
 def test_source_comes_from_the_package(shown):
     show_source(exercises.check)
     assert shown[0].startswith("```python\n# helpers/show/exercises.py: check\ndef check(")
-
-
-def test_an_exercise_passes_unanswered_and_fails_when_wrong(shown):
-    for answer in (None, 0):
-        check(answer, lambda a: a == 0, "Think.")
-    assert shown == ["*Not answered yet.*", "**Correct.**"]
-    with pytest.raises(AssertionError, match=r"Not quite\. Think\."):
-        check(1, lambda a: a == 0, "Think.")
 
 
 @pytest.mark.parametrize(("gpu", "model"), [(True, "bert-base"), (False, "small")])

@@ -1,7 +1,7 @@
 """What a chapter shows: figures, sliders, tables, source code and exercise checks."""
 
 from helpers.show.chapter import Chapter, start
-from helpers.show.exercises import check
+from helpers.show.exercises import as_array, as_number, check, exercise
 from helpers.show.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, new_figure, show
 from helpers.show.intervals import plot_intervals, points
 from helpers.show.scoreboard import judgements_markdown
@@ -16,7 +16,10 @@ __all__ = [
     "PINK",
     "RED",
     "Chapter",
+    "as_array",
+    "as_number",
     "check",
+    "exercise",
     "explore",
     "judgements_markdown",
     "new_figure",

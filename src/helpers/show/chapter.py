@@ -13,6 +13,8 @@ from helpers.data import Splits, load
 from helpers.errors import require, require_known
 from helpers.experiments.record import is_stale
 from helpers.experiments.tables import Table
+from helpers.progress import in_live_notebook
+from helpers.show.checks import report_failure
 from helpers.show.figures import use_style
 
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ their method.</p></div>"""
 class Chapter:
     """How this execution of a chapter runs.
 
-    A chapter's short runs carry its assertions. So that these mean the same on every machine,
+    A chapter's short runs carry its checks. So that these mean the same on every machine,
     they use fp32 at either scale, and the small encoder unless the reader names another.
     """
 
@@ -43,6 +45,7 @@ class Chapter:
     model: str
     short_run_model: str
     max_steps: int | None
+    as_written: bool = True  # False with an encoder or data that the checks were not set for
 
     @property
     def hardware(self) -> Hardware:
@@ -55,6 +58,15 @@ class Chapter:
     def trains_fully(self) -> bool:
         """False in a smoke test, whose capped runs cannot support a claim about learning."""
         return self.max_steps is None
+
+    def expect(self, holds: object, expected: str, found: object) -> None:
+        """Check a conclusion of the text. `expected` and `found` follow those words in a sentence.
+
+        A failure stops an unattended run of the chapter as it was written. A reader who is trying
+        things out gets a note, and the notebook goes on.
+        """
+        if not holds:
+            report_failure(expected, found, stop=self.as_written and not in_live_notebook())
 
     def load(self, name: str) -> Splits:
         """The real data or, at the quick scale and under a banner, a stand-in."""
@@ -72,30 +84,48 @@ class Chapter:
 
 
 def start(
-    scale: str, seeds: int | Sequence[int], model: str = "", max_steps: int | None = None
+    scale: str,
+    seeds: int | Sequence[int],
+    model: str = "",
+    max_steps: int | None = None,
+    *,
+    auto_model: str = "",
+    as_written: bool = True,
 ) -> Chapter:
     """Check the parameters, set the plot style, and say how the chapter will run.
 
     `seeds` is a count, or a list of the seeds themselves. A theory chapter has no `model`.
+    `auto_model` is for a chapter in which "auto" means one encoder at either scale. A chapter
+    with more parameters, such as a data set, says in `as_written` whether they have their defaults.
     """
     require_known("scale", scale, ("auto", "quick", "full"))
     listed = list(range(seeds)) if isinstance(seeds, int) else seeds
     valid = isinstance(listed, Sequence) and all(isinstance(s, int) and s >= 0 for s in listed)
     require(valid and len(listed) > 0, f"seeds is a count, or a list like [0, 1]; not {seeds!r}.")
-    if scale == "auto":
-        import torch
-
-        scale = "full" if torch.cuda.is_available() else "quick"
-    short_run_model = "small" if model == "auto" else model
+    if scale == "auto":  # without an encoder, a chapter has no use for a GPU
+        scale = "full" if model and _has_cuda() else "quick"
+    usual_for_short_runs = auto_model or "small"
+    usual = auto_model or ("bert-base" if scale == "full" else "small")
+    short_run_model = usual_for_short_runs if model == "auto" else model
     if model == "auto":
-        model = "bert-base" if scale == "full" else "small"
+        model = usual
+    if model and (model, short_run_model) != (usual, usual_for_short_runs):
+        as_written = False
 
     use_style()
-    chapter = Chapter(scale == "full", tuple(listed), model, short_run_model, max_steps)
+    chapter = Chapter(scale == "full", tuple(listed), model, short_run_model, max_steps, as_written)
     summary = f"scale {scale}, seeds {list(listed)}"
     if model:
         summary += f", encoder {model}, device {chapter.hardware.device}"
     if not chapter.trains_fully:
         summary += f"\nSmoke test: {max_steps} steps a run, so the live scores mean nothing."
+    if not as_written:
+        summary += "\nThe text was written for other settings, so a failed check is only a note."
     print(summary)
     return chapter
+
+
+def _has_cuda() -> bool:
+    import torch
+
+    return torch.cuda.is_available()

@@ -2,9 +2,9 @@
 for (const root of document.querySelectorAll(".fl-explore:not([data-ready])")) {
   root.dataset.ready = "yes";
   const frames = JSON.parse(root.querySelector("script[type='application/json']").textContent);
-  const inputs = [...root.querySelectorAll("input")];
+  const inputs = [...root.querySelectorAll("input, select")];
   root.addEventListener("input", () => {
-    for (const input of inputs) {
+    for (const input of root.querySelectorAll("input")) {
       const label = JSON.parse(input.dataset.labels)[input.value];
       input.nextElementSibling.textContent = label;
       input.setAttribute("aria-valuetext", label);

@@ -7,8 +7,12 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from IPython import get_ipython
 from IPython.display import HTML, Markdown, display
 
+from helpers.progress import in_live_notebook
+from helpers.show.boxes import with_frames
+from helpers.show.links import with_absolute_links
 from helpers.theory.verifier import COLUMNS, Finding
 
 Name = TypeVar("Name")
@@ -16,7 +20,12 @@ Name = TypeVar("Name")
 
 def say(text: str) -> None:
     """Display Markdown. Pass an f-string, and the figures in the prose are the measured ones."""
-    display(Markdown(inspect.cleandoc(text)))
+    markdown = inspect.cleandoc(text)
+    if in_live_notebook():
+        markdown = with_frames(markdown)
+    if shell := get_ipython():  # a notebook that stands alone has the book's address in SOURCE
+        markdown = with_absolute_links(markdown, str(shell.user_ns.get("SOURCE", "")))
+    display(Markdown(markdown))
 
 
 def show_source(*definitions: Callable[..., object]) -> None:
