@@ -189,3 +189,10 @@ def test_the_files_that_defeat_the_usual_readers(name, file, rows, sides, tmp_pa
     (remote,) = (f for f in DATASETS[name].files if f.name == file)
     data = read_labelled(written(tmp_path, fetch(remote).read_bytes(), Path(file).name))
     assert (len(data.examples), len(data.text_columns), data.classes) == (rows, sides, ("0", "1"))
+
+
+def test_a_dataset_knows_the_file_that_it_came_from(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a\u200b.csv").write_text("text,label\nGood.,yes\nBad.,no\n")
+    assert read_labelled("a\u200b.csv").path == tmp_path / "a\u200b.csv"
+    assert read_labelled(["Good.", "Bad."], ["yes", "no"]).path is None

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, islice
+from pathlib import Path
 from typing import Any
 
 from helpers.data.examples import Examples, Text, same_text
@@ -27,7 +28,7 @@ Names = str | int | Sequence[str | int] | None
 class Dataset:
     """How a user's data was read. Label k of `examples` is `classes[k]`."""
 
-    name: str
+    name: str  # for display, with control characters spelt out
     examples: Examples
     classes: tuple[str, ...]
     lines: tuple[int, ...]  # where each example stands, counted in `unit`s
@@ -37,6 +38,7 @@ class Dataset:
     warnings: tuple[str, ...]
     given_labels: tuple[Label, ...]  # each class's label, as it was given
     groups: tuple[int, ...]  # of each example: copies and near-copies share one
+    path: Path | None  # the file that was read, if any
 
     def summary(self) -> dict[str, Any]:
         """What `fewlabels inspect --json` prints."""
@@ -149,6 +151,7 @@ def read_labelled(
         warnings=tuple(table.notes),
         given_labels=classes.given,
         groups=groups,
+        path=table.path,
     )
 
 

@@ -33,6 +33,7 @@ def open_sheet(source: Any, labels: Any, request: Request) -> Sheet:
         sheet = _open_file(path, request)
     except OSError as error:
         raise DataError(f"Cannot read {shown(path)}: {error.strerror or error}.") from error
+    sheet.path = path.absolute()
     if not sheet.header:  # an empty line is no row, but an empty record is one
         sheet.rows = (row for row in sheet.rows if any(map(as_text, row[1])))
     return sheet

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Sheet:
     width: int | None = None  # where a row with more cells than this was cut in the wrong place
     typed: bool = True  # whether the format tells the number 1 from the string "1"
     notes: list[str] = field(default_factory=list)
+    path: Path | None = None
 
     def note(self, message: str, numbers: Sequence[int], remedy: str = "") -> None:
         """Warn about these rows, if there are any."""
