@@ -191,7 +191,7 @@ def residuals(cca: CCA, first: ArrayLike, second: ArrayLike, as_printed: bool = 
     return np.hstack(parts)
 
 
-def _checked(*views: Matrix) -> list[Matrix]:
+def _checked(*views: ArrayLike) -> list[Matrix]:
     arrays = [np.asarray(view, dtype=np.float64) for view in views]
     shapes = [array.shape for array in arrays]
     require(all(len(shape) == 2 for shape in shapes), f"Each view is a matrix, unlike {shapes}.")
