@@ -24,6 +24,7 @@ from helpers.errors import FewLabelsError, FewLabelsWarning, ResourceError, requ
 from helpers.experiments.plans import PLANS, get_plan
 from helpers.experiments.record import Record
 from helpers.experiments.tiers import TIERS
+from helpers.files import user_path
 from helpers.practice.candidates import BUDGET_MINUTES, DEFAULT_MODEL, all_candidates
 from helpers.practice.outputs import (
     printable,
@@ -226,8 +227,8 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Find out which method suits a file of labelled text."""
-    save, report = save and save.expanduser(), report and report.expanduser()
-    inputs = [Path(path).expanduser() for path in (file, unlabelled, model) if path]
+    save, report = save and user_path(save), report and user_path(report)
+    inputs = [user_path(path) for path in (file, unlabelled, model) if path]
     require_room(save, report, force, inputs)
     found = practice.compare(
         file,
@@ -280,8 +281,8 @@ def predict(
     force: Force = False,
 ) -> None:
     """Label each row of a file, as CSV with the probability of each class."""
-    if output := output and output.expanduser():
-        require_free(output, force, inputs=[file.expanduser()])
+    if output := output and user_path(output):
+        require_free(output, force, inputs=[user_path(file)])
     rows = practice.load(folder).stream(file, text, sheet=sheet, encoding=encoding, report=_report)
     if output:
         write_csv_file(rows, output)

@@ -17,10 +17,15 @@ from filelock import FileLock
 from helpers.errors import FewLabelsError, ResourceError
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With ~ as the home folder. `Path.expanduser` would fail on a name such as "~$data.csv"."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def home() -> Path:
     """The folder for downloads, checkpoints and the user's results: `FEWLABELS_HOME` if set."""
     chosen = os.environ.get("FEWLABELS_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("fewlabels")
+    return user_path(chosen) if chosen else platformdirs.user_data_path("fewlabels")
 
 
 def digest(content: object, length: int = 24) -> str:

@@ -6,12 +6,13 @@ from types import SimpleNamespace
 import numpy as np
 import psutil
 import pytest
+from scipy.special import softmax
 
 from helpers.errors import FewLabelsError, FewLabelsWarning
-from helpers.methods import METHODS, Method, MethodSpec, add_method
+from helpers.methods import METHODS, Method, MethodSpec, OnFrozenVectors, add_method
 from helpers.methods.tfidf import Tfidf
 from helpers.models.pretrained import Pretrained
-from helpers.practice import compare, predict
+from helpers.practice import compare, load, predict
 from helpers.practice.candidates import all_candidates
 from helpers.practice.vocabulary import MULTILINGUAL_MODEL, coverage_warning
 
@@ -185,3 +186,46 @@ def test_a_bad_option_is_refused_before_any_model_is_fetched(reviews, options, c
 def test_too_few_rows_are_refused(reviews):
     with pytest.raises(FewLabelsError, match="too little to compare"):
         compare(reviews[0][:9], reviews[1][:9])
+
+
+def test_one_mistyped_label_does_not_choose_the_metric(quickly, reviews):
+    with pytest.warns(FewLabelsWarning, match="'goood'"):
+        found = quickly(reviews[0], [*reviews[1][:-1], "goood"], methods="tfidf")
+    assert (found.metric, found.methods[0].score) == ("accuracy", 59 / 60)
+
+
+def test_a_readers_method_is_saved_with_its_settings_and_encoder(
+    quickly, reviews, forgetting_methods, tmp_path
+):
+    class Coordinate(OnFrozenVectors):
+        @classmethod
+        def suggest_settings(cls, situation):
+            return super().suggest_settings(situation) | {"first_token": True}
+
+        def fit(self, train, validation, checkpoint=None):
+            self.first_ = 20
+            return self
+
+        def predict_proba(self, texts):
+            return softmax(100 * self.embed(texts)[:, self.first_ : self.first_ + 2], axis=1)
+
+        def export(self, folder):
+            return {"first": np.array(self.first_)}
+
+        def restore(self, saved):
+            self.first_ = int(saved.arrays["first"])
+            return self
+
+    add_method(MethodSpec("keyword", Coordinate))
+    pairs = [(text, "a film") for text in reviews[0]]
+    fitted = quickly(pairs, reviews[1], methods="keyword").save(tmp_path / "model")
+    loaded = load(tmp_path / "model").probabilities(pairs)
+    np.testing.assert_allclose(loaded, fitted.predict_proba(pairs), atol=1e-4)
+
+
+def test_the_file_that_was_read_is_never_the_report(quickly, reviews, tmp_path):
+    path = tmp_path / "my\u00a0data.csv"
+    rows = "".join(f"{text},{label}\n" for text, label in zip(*reviews, strict=True))
+    path.write_text(f"text,label\n{rows}", encoding="utf-8")
+    with pytest.raises(FewLabelsError, match="is being read"):
+        quickly(path, methods="tfidf").write_report(path, force=True)

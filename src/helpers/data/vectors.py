@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from helpers.data.download import RemoteFile, fetch
 from helpers.errors import DataError
+from helpers.files import user_path
 
 Matrix = NDArray[np.float32]
 GLOVE = RemoteFile(
@@ -28,7 +29,7 @@ GLOVE_FILE = "glove.6B.300d.txt"
 
 def read_word_vectors(path: str | Path) -> tuple[list[str], Matrix]:
     """Lines of `word 0.1 -0.2 ...`, with or without word2vec's first line of two counts."""
-    with _reading(path), Path(path).expanduser().open("rb") as file:
+    with _reading(path), user_path(path).open("rb") as file:
         return _parse_words(_lines(file), str(path))
 
 
@@ -41,7 +42,7 @@ def download_glove() -> tuple[list[str], Matrix]:
 def read_example_vectors(path: str | Path, examples: int) -> Matrix:
     """(examples, d), from a `.npy` file or from a text file with a line of numbers per example."""
     matrix: Matrix
-    with _reading(path), Path(path).expanduser().open("rb") as file:
+    with _reading(path), user_path(path).open("rb") as file:
         if Path(path).suffix.lower() == ".npy":
             matrix = np.load(file, allow_pickle=False).astype(np.float32)
         else:

@@ -32,7 +32,6 @@ class AdapterTune(FineTune):
         return classifier
 
     def export(self, folder: Path) -> Arrays:
-        self.export_encoder(folder)
         weights = self.classifier_.encoder.named_parameters()
         trained = {f"adapted.{n}": w.detach().cpu().numpy() for n, w in weights if w.requires_grad}
         return trained | arrays_of(self.classifier_.head, "head.")

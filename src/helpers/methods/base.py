@@ -89,7 +89,7 @@ class Method(ABC):
         return {}
 
     def export(self, folder: Path) -> Arrays:
-        """The numbers that `restore` needs. Anything else, such as an encoder, goes in `folder`."""
+        """The numbers that `restore` needs. The rest, such as a tuned encoder, goes in `folder`."""
         raise SettingError(f"{type(self).__name__} cannot be saved: it has no `export`.")
 
     def restore(self, saved: Saved) -> Method:

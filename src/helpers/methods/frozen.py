@@ -64,7 +64,6 @@ class Frozen(OnFrozenVectors):
 
     def export(self, folder: Path) -> Arrays:
         require(self.pairs_apart, "A saved model reads pairs apart, so it must be fitted that way.")
-        self.export_encoder(folder)
         return self.head_.export()
 
     def restore(self, saved: Saved) -> Self:

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from helpers.files import user_path
 from helpers.models.batch import Tokenizer
 from helpers.models.bert import Bert, BertShape
 from helpers.models.encoder import Encoder
@@ -51,7 +52,7 @@ class Pretrained:
         """Resolve "small", "bert-base", any other hub name, or a folder."""
         if model in ENCODERS:
             return Pretrained(*ENCODERS[model])
-        folder = Path(model).expanduser()
+        folder = user_path(model)
         if folder.is_dir():
             digest = hashlib.sha256()
             for path in sorted(filter(Path.is_file, folder.iterdir())):

@@ -15,6 +15,7 @@ from torch import Tensor
 from helpers.data import Text
 from helpers.data.examples import as_sentences
 from helpers.data.vectors import Matrix, download_glove, read_word_vectors
+from helpers.files import user_path
 from helpers.models.batch import Tokenized, Tokenizer
 from helpers.models.pretrained import Pretrained
 
@@ -42,7 +43,7 @@ class WordVectors:
 
 def word_vectors(name: str) -> WordVectors:
     """By name: "glove", a GloVe or word2vec text file, or an encoder, for its word-piece table."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if path.is_file() or path.suffix in (".txt", ".vec"):
         return _from_file(path, path.stat().st_mtime_ns if path.exists() else 0)
     return _glove() if name == "glove" else _of_word_pieces(Pretrained.find(name))

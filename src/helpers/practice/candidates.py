@@ -56,7 +56,9 @@ def candidates_to_try(named: Sequence[str], has_unlabelled: bool) -> list[Candid
 def metric_named(name: str | None, class_counts: Sequence[int]) -> str:
     """By default accuracy or, where a large class would drown the others in it, macro-F1."""
     if name is None:
-        return "macro-f1" if max(class_counts) > IMBALANCE * min(class_counts) else "accuracy"
+        # A class of one row is often a typing error, and no fit that lacks the row can name it.
+        smallest = min((count for count in class_counts if count > 1), default=1)
+        return "macro-f1" if max(class_counts) > IMBALANCE * smallest else "accuracy"
     spelt = name.lower().replace("_", "-")
     spelt = "macro-f1" if spelt == "f1" else spelt
     require_known("metric", spelt, METRICS)

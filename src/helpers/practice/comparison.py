@@ -17,7 +17,7 @@ from helpers.data.own import Dataset, read_labelled, read_texts
 from helpers.data.own.dataset import TOO_LONG, Names
 from helpers.data.own.limits import MAX_TOKENS, MOST_ROWS, where
 from helpers.errors import DataError, DivergedError, ResourceError, SettingError, require, warn
-from helpers.files import digest, home, lock, write_atomically
+from helpers.files import digest, home, lock, user_path, write_atomically
 from helpers.methods import Method
 from helpers.practice.candidates import (
     BUDGET_MINUTES,
@@ -75,24 +75,29 @@ class Comparison(Ranking):
         """Write one HTML file, by default into the comparison's own folder. Returns its path."""
         from helpers.practice.report import whole_page
 
-        page = Path(path).expanduser() if path else self.folder / "report.html"
+        page = user_path(path) if path else self.folder / "report.html"
         if path:
             require_free(page, force, self.inputs)
-        with write_atomically(page) as file:
+        with write_atomically(page.resolve()) as file:
             file.write(whole_page(self).encode(errors="replace"))
         return page
 
     def save(self, folder: str | Path, method: str | None = None, force: bool = False) -> Method:
         """Refit `method_to_save`, or this `method`, on all rows. Write it, and return it."""
-        candidate, folder = (
-            candidate_named(method or self.method_to_save),
-            Path(folder).expanduser(),
-        )
+        candidate, folder = candidate_named(method or self.method_to_save), user_path(folder)
         require_replaceable(folder, force, self.inputs)
-        fitted, source = self.validation.refit(candidate), self.validation.builder.source
-        weights = class_weights(self.data.examples.class_counts(), self.metric)
-        origin = [source.source, source.revision]
-        save_model(folder, force, candidate.name, fitted, weights, self.data, origin)
+        fitted, builder, data = self.validation.refit(candidate), self.validation.builder, self.data
+        description = {
+            "method": candidate.name,
+            "settings": builder.settings(candidate, len(data.examples)),
+            "classes": data.classes,
+            "labels": data.given_labels,
+            "text_columns": data.text_columns,
+            "rows": len(data.examples),
+            "encoder": [builder.source.source, builder.source.revision],
+        }
+        weights = class_weights(data.examples.class_counts(), self.metric)
+        save_model(folder, force, fitted, weights, description)
         if candidate.name == "constant":
             warn(CONSTANT_WARNING)
         elif any(e.name == candidate.name and not e.beats_constant for e in self.methods):
@@ -151,7 +156,7 @@ def compare(
         warnings=_warnings(data, builder) + notes,
         validation=CrossValidation(builder, folds, groups, deadline),
         named=named,
-        inputs=[Path(path).expanduser().absolute() for path in read],
+        inputs=[user_path(path).absolute() for path in read],
     )
     report(found.reading())
     for warning in found.warnings:

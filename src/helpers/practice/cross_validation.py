@@ -14,6 +14,7 @@ from statistics import median_low
 import numpy as np
 from numpy.typing import ArrayLike
 
+from helpers.errors import DivergedError
 from helpers.methods import Method
 from helpers.methods.registry import BUILT_IN
 from helpers.methods.shared import Shared
@@ -99,6 +100,8 @@ class CrossValidation:
         method.fit(train, take(fold.validation), checkpoint)
         self.small_encoders_trained.add((candidate.spec.small, k))
         probabilities, counts = method.predict_proba(test.texts), self.examples.class_counts()
+        if not np.isfinite(probabilities).all():
+            raise DivergedError("Its probabilities are not all finite.")
         return {
             **{m: (probabilities * class_weights(counts, m)).argmax(axis=1) for m in METRICS},
             "belief": probabilities[np.arange(len(test)), test.labels],

@@ -12,13 +12,20 @@ from safetensors.numpy import load_file, save_file
 
 from helpers import __version__
 from helpers.data import Text
-from helpers.data.own import Dataset, read_texts
+from helpers.data.own import read_texts
 from helpers.data.own.dataset import TOO_LONG, Names
 from helpers.data.own.limits import MAX_TOKENS, quoted, where
 from helpers.errors import DataError, ModelError, warn
+from helpers.files import user_path
 from helpers.methods.base import ENCODER_FOLDER, Array, Method, Saved
 from helpers.practice.candidates import all_candidates
-from helpers.practice.model_folder import current, read_manifest, replacing, write_manifest
+from helpers.practice.model_folder import (
+    Manifest,
+    current,
+    read_manifest,
+    replacing,
+    write_manifest,
+)
 from helpers.practice.vocabulary import coverage_warning
 
 if TYPE_CHECKING:
@@ -33,36 +40,24 @@ CONSTANT_WARNING = (
 
 
 def save_model(
-    folder: Path,
-    force: bool,
-    name: str,
-    method: Method,
-    class_weights: Array,
-    data: Dataset,
-    encoder: Sequence[str],
+    folder: Path, force: bool, method: Method, class_weights: Array, description: Manifest
 ) -> None:
-    """Write a method that was fitted on `data`. `encoder` is its source and its revision."""
-    description = {
-        "fewlabels": __version__,
-        "method": name,
-        "classes": data.classes,
-        "labels": data.given_labels,
-        "text_columns": data.text_columns,
-        "rows": len(data.examples),
-        "encoder": encoder,
-        "max_length": MAX_TOKENS,
-    }
+    """Write a fitted method. The `description` has what `Model` reads from the manifest."""
+    from helpers.methods.with_encoder import EncoderMethod  # loading a model may need no torch
+
     with replacing(folder, force) as draft:
         arrays = {**method.export(draft), CLASS_WEIGHTS: class_weights}
-        save_file({key: np.ascontiguousarray(a) for key, a in arrays.items()}, draft / WEIGHTS)
-        write_manifest(draft, description)
+        if isinstance(method, EncoderMethod) and not (draft / ENCODER_FOLDER).exists():
+            method.export_encoder(draft)  # it has left the encoder as it was
+        save_file({key: np.asarray(a, order="C") for key, a in arrays.items()}, draft / WEIGHTS)
+        write_manifest(draft, {"fewlabels": __version__, **description, "max_length": MAX_TOKENS})
 
 
 class Model:
     """A classifier that `compare` saved. It computes in fp32, so every machine answers alike."""
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = user_path(folder)
         place = current(self.folder)
         manifest = read_manifest(place)
         self.method: str = manifest["method"]
@@ -84,8 +79,9 @@ class Model:
                 best_hardware("fp32"),
                 Pretrained(encoder, "main").tokenizer(),
             )
+        settings = manifest["settings"] | {"max_length": self.max_length, "hardware": hardware}
         saved = Saved(place, load_file(place / WEIGHTS), len(self.classes))
-        unfitted = candidate.make(encoder, max_length=self.max_length, hardware=hardware)
+        unfitted = candidate.make(encoder, **settings)
         self._fitted, self._class_weights = unfitted.restore(saved), saved.arrays[CLASS_WEIGHTS]
 
     def __repr__(self) -> str:

@@ -66,8 +66,7 @@ def read_manifest(folder: Path, whole: bool = True) -> Manifest:
             f"The model in {folder} is damaged, or another program's ({error}). "
             "Copy it again, or save it into a new folder."
         ) from error
-    manifest.setdefault("labels", manifest["classes"])  # format 1 kept only their names
-    return manifest
+    return {"labels": manifest["classes"], "settings": {}} | manifest  # which format 1 lacks
 
 
 def current(folder: Path) -> Path:

@@ -69,7 +69,7 @@ def write_csv(rows: Iterable[Sequence[object]], stream: TextIO) -> None:
 
 def write_csv_file(rows: Iterable[Sequence[object]], path: Path) -> None:
     """With a byte-order mark, without which Excel does not take it for UTF-8."""
-    with write_atomically(path) as file:
+    with write_atomically(path.resolve()) as file:
         stream = io.TextIOWrapper(file, "utf-8-sig", newline="", write_through=True)
         write_csv(rows, stream)
         stream.detach()  # or it would close the file, which still has to reach the disk
