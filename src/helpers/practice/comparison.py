@@ -147,7 +147,7 @@ def compare(
     key = digest([VERSION, Pretrained.find(model).revision, examples.texts, examples.labels])
     folder = home() / "comparisons" / key
     builder = MethodBuilder(examples, model, folder, hardware or best_hardware(), sentences)
-    read = [path for path in (data.name, unlabelled, model) if isinstance(path, str | PathLike)]
+    read = [path for path in (data.path, unlabelled, model) if isinstance(path, str | PathLike)]
     found = Comparison(
         data,
         model,

@@ -23,6 +23,7 @@ from helpers.practice.builder import MethodBuilder
 from helpers.practice.candidates import METRICS, Candidate, class_weights
 from helpers.practice.folds import Fold, thinned
 from helpers.practice.ranking import Answers
+from helpers.progress import progress
 from helpers.training.checkpoint import Checkpoint, OutOfTime
 from helpers.training.once import kept, once
 
@@ -72,7 +73,7 @@ class CrossValidation:
         # The output of an encoder's frozen layers can take a gigabyte, so it goes with the method.
         shared = Shared() if candidate.spec.trains == "part" else self.builder.shared
         found, seconds = [], 0.0
-        for k in range(len(self.folds)):
+        for k in progress(range(len(self.folds)), f"{candidate.name}, folds"):
             # Estimates are rough, so a method that has begun gets the benefit of the doubt.
             needed = self.seconds_left(candidate, thinning) * (1 if k == 0 else 0.5)
             if needed and time.monotonic() + needed > self.deadline:

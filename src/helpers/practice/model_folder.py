@@ -27,6 +27,7 @@ from helpers.files import (
 
 FORMAT = 2
 MANIFEST, DRAFT, PENDING = "model.json", ".fewlabels-draft", ".fewlabels-pending"
+FORCE = "--force (in Python, force=True)"
 
 Manifest = dict[str, Any]
 
@@ -105,7 +106,7 @@ def require_replaceable(folder: Path, force: bool, inputs: Iterable[Path] = ()) 
             is_free = all(pending and path.name in left for path in others)
             require(is_free, f"{folder} holds other files. Name a new or an empty folder.")
             return
-        require(force, f"{folder} already holds a model. Name another, or add --force.")
+        require(force, f"{folder} already holds a model. Name another, or add {FORCE}.")
         read = [path.resolve() for path in inputs]
         for path, checksum in ours.items():
             is_read = any(path.resolve().is_relative_to(other) for other in read)

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from helpers.errors import require
 from helpers.files import explain_write_errors, write_atomically
-from helpers.practice.model_folder import MANIFEST, belongs_to_a_model, require_replaceable
+from helpers.practice.model_folder import FORCE, MANIFEST, belongs_to_a_model, require_replaceable
 
 # Control characters, but for the tab and the line break, and the marks that reverse a line.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -28,7 +28,7 @@ def require_free(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
             require(not is_read, f"{path} is being read. Name another file to write.")
         require(path.is_file(), f"{path} is a folder or a device. Name a file.")
         require(not belongs_to_a_model(path), f"{path} is part of a model. Name another file.")
-        require(force, f"{path} exists. Name another, or add --force.")
+        require(force, f"{path} exists. Name another, or add {FORCE}.")
 
 
 def require_room(
