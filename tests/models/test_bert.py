@@ -11,7 +11,7 @@ from transformers import (
 
 from helpers.errors import ModelError, SettingError
 from helpers.models import bert, hub
-from helpers.models.attention import attend_all_at_once
+from helpers.models.attention import attend_all_at_once, attend_short_texts, attend_text_by_text
 from helpers.models.batch import Tokenized, tokenize
 from helpers.models.dropout import dropout
 from helpers.models.encoder import Classifier, reset_weights
@@ -27,7 +27,9 @@ TEXTS = {
 }
 
 
-@pytest.fixture(scope="module", params=["small", pytest.param("bert-base", marks=pytest.mark.slow)])
+@pytest.fixture(
+    scope="module", params=["tiny", "small", pytest.param("bert-base", marks=pytest.mark.slow)]
+)
 def models(request):
     source = Pretrained.find(request.param)
     theirs = source.load(AutoModelForSequenceClassification, num_labels=3)
@@ -70,6 +72,19 @@ def test_one_token_matches_transformers(models):
 def test_the_form_of_attention_that_gpus_use_matches_transformers(models, monkeypatch):
     monkeypatch.setattr(bert, "packed_attention", attend_all_at_once)
     test_real_weights_match_transformers(models, "pairs")
+
+
+@pytest.mark.parametrize("queries", [12, 3], ids=["every token asks", "only [CLS] asks"])
+def test_padding_short_texts_changes_neither_the_dropout_nor_the_gradient(queries):
+    texts = [[1] * length for length in (4, 1, 7)]
+    batch, found = Tokenized(texts, texts).batch(), []
+    for attend in (attend_text_by_text, attend_short_texts):
+        with seeded(0):
+            q, k, v = (torch.randn(n, 2, 5, requires_grad=True) for n in (queries, 12, 12))
+            mixed = attend(q, k, v, batch, 0.3)
+            gradients = torch.autograd.grad((mixed * torch.randn(mixed.shape)).sum(), (q, k, v))
+        found.append((mixed, *gradients))
+    torch.testing.assert_close(*found)
 
 
 def test_another_architecture_ignores_padding_too(tiny_bert, tmp_path):

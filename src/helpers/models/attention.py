@@ -12,6 +12,9 @@ from torch.nn import functional as F
 from helpers.models.batch import Batch
 from helpers.models.dropout import dropout
 
+# Up to this many attention scores a text, padding costs a CPU less than a loop over texts does.
+FEW_SCORES = 16_000
+
 
 def attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, rate: float = 0.0) -> Tensor:
     """softmax(Q K^T / sqrt(k) + M) V, where M is 0 at real tokens and -inf at padding.
@@ -52,13 +55,33 @@ def attend_all_at_once(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: floa
     return batch.unpad(mixed.transpose(1, 2)) if every_token_asks else mixed[:, :, 0]
 
 
+def attend_short_texts(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: float) -> Tensor:
+    """Padded too, but each text draws the dropout that it would draw in `attend_text_by_text`."""
+    every_token_asks = len(q) == len(k)
+    padded = (batch.pad(q) if every_token_asks else q[:, None], batch.pad(k), batch.pad(v))
+    q, k, v = (part.transpose(1, 2) for part in padded)  # (B, A, L, k)
+    scores = (q / math.sqrt(q.shape[-1])) @ k.transpose(-2, -1)
+    weights = scores.masked_fill(~batch.mask[:, None, None, :], -math.inf).softmax(dim=-1)
+    kept = torch.ones_like(weights)
+    for text, length in enumerate(batch.lengths):
+        real = kept[text, :, :length, :length]
+        real.copy_(dropout(real, rate))
+    mixed = (weights * kept) @ v
+    return batch.unpad(mixed.transpose(1, 2)) if every_token_asks else mixed[:, :, 0]
+
+
 def packed_attention(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: float = 0.0) -> Tensor:
-    """A CPU pays for arithmetic, so it skips the padding. A GPU pays per kernel, so it pads."""
+    """A GPU pays per kernel, so it pads. A CPU pays for arithmetic, and pads only a little."""
     if q.device.type != "cpu":
         return attend_all_at_once(q, k, v, batch, rate)
     # In bf16 a CPU compiles a kernel for each new shape, and every text length is a new shape.
     exact = torch.promote_types(q.dtype, torch.float32)
-    little_padding = max(batch.lengths) * len(batch) <= 1.1 * len(k)
-    attend = attend_all_at_once if little_padding and rate == 0 else attend_text_by_text
+    longest, heads = max(batch.lengths), k.shape[1]
+    if rate == 0 and longest * len(batch) <= 1.1 * len(k):
+        attend = attend_all_at_once
+    elif heads * longest**2 <= FEW_SCORES:
+        attend = attend_short_texts
+    else:
+        attend = attend_text_by_text
     with torch.autocast("cpu", enabled=False):
         return attend(q.to(exact), k.to(exact), v.to(exact), batch, rate)
