@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from helpers.experiments import claims, plans
+from helpers.experiments.choices import tuned
 from helpers.experiments.run import Run
-from tests.support import set_recipe
+from tests.support import UNFINISHED, set_recipe
 
 
 @pytest.fixture
@@ -21,9 +22,10 @@ def toy_plan(toy_dataset, tiny_bert, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        (["run", "mrcp"], "Unknown plan 'mrcp'. Choose from: mrpc, sentiment"),
+        (["run", "mrcp"], "Unknown plan 'mrcp'. Choose from: sweeps, mrpc, sentiment"),
         (["results", "mrcp", "--csv"], "Unknown plan 'mrcp'"),
-        (["run", "mrpc", "--tier", "huge"], "Unknown tier 'huge'. Choose from: small, base, paper"),
+        (["run", "mrpc", "--tier", "huge"], "Unknown tier 'huge'. Choose from: tiny, small, base"),
+        (["run", "mrpc", "sweeps"], "sweeps has no tier small. Use --tier tiny or base."),
         (["run", "mrpc", "--budget", "-1"], "--budget is in minutes"),
         (["run", "mrpc", "--budget", "soon"], "Invalid value for '--budget'"),
         (["run", "mrpc", "--cores", "2"], "--cores needs --ray"),
@@ -57,10 +59,19 @@ def test_a_ray_address_where_nothing_listens_is_refused(fewlabels):
 def test_status_prices_exactly_what_is_left(fewlabels):
     code, out, _ = fewlabels("status", "--json")
     entries = json.loads(out)
-    assert (code, len(entries)) == (0, len(plans.PLANS) * len(plans.TIERS))
-    for entry in entries:  # the package ships all of two tiers, and part of the third
-        is_whole = entry["tier"] != "paper"
-        assert (entry["missing"] == 0, entry["estimated_seconds"] == 0) == (is_whole, is_whole)
+    assert (code, len(entries)) == (0, 8 * 4 + 2 + 2 + 1 + 1)
+    for entry in entries:
+        is_whole, left = entry["plan"] not in UNFINISHED[entry["tier"]], entry["missing"]
+        left += entry["waiting"]
+        assert (left == 0, entry["estimated_seconds"] == 0) == (is_whole, is_whole)
+
+
+def test_runs_that_wait_for_a_sweep_are_counted_and_not_run(fewlabels, toy_dataset, monkeypatch):
+    runs = [Run("toy", "constant", "", 48), tuned(Run("toy", "finetune", "tiny", 48), "unrun")]
+    monkeypatch.setitem(plans.PLANS, "toy", plans.Plan(("accuracy",), lambda tier: iter(runs)))
+    code, out, _ = fewlabels("run", "toy", "--tier", "tiny")
+    assert (code, out[:32]) == (0, "1 finished now, 0 left, of 1 run")
+    assert "1 more wait for a choice: run the plan sweeps" in out
 
 
 def test_status_counts_a_run_as_missing_then_done_then_stale(fewlabels, toy_plan, monkeypatch):

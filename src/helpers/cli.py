@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, astuple
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,7 +21,7 @@ import typer
 
 from helpers import practice
 from helpers.errors import FewLabelsError, FewLabelsWarning, ResourceError, require
-from helpers.experiments.plans import PLANS, get_plan
+from helpers.experiments.plans import PLANS, get_plan, plans_and_tiers
 from helpers.experiments.record import Record
 from helpers.experiments.tiers import TIERS
 from helpers.files import user_path
@@ -92,11 +92,11 @@ def status(as_json: AsJson = False) -> None:
     """Count what is recorded of each plan, and estimate the time that the rest needs here."""
     from helpers.experiments.status import status as plan_status
 
-    entries = [plan_status(plan, tier, Record()) for plan, tier in product(PLANS, TIERS)]
+    entries = [plan_status(plan, tier, Record()) for plan, tier in plans_and_tiers()]
     if as_json:
         _print(json.dumps([asdict(entry) for entry in entries], indent=2))
         return
-    header = ["plan", "tier", "done", "missing", "stale", "time left here"]
+    header = ["plan", "tier", "done", "missing", "stale", "waiting", "time left here"]
     rows = [(*astuple(entry)[:-1], duration(entry.estimated_seconds)) for entry in entries]
     _print(text_table(header, rows))
 
@@ -119,6 +119,9 @@ def run(
     """Run what is missing or stale. An interrupted run continues where it stopped."""
     require(budget is None or budget >= 0, f"--budget is in minutes, and cannot be {budget}.")
     runs = dict.fromkeys(run for plan in plans for run in get_plan(plan).runs(tier))
+    for plan in plans:
+        tiers = [its_tier for _, its_tier in plans_and_tiers([plan])]
+        require(tier in tiers, f"{plan} has no tier {tier}. Use --tier {' or '.join(tiers)}.")
     require(cores is None or ray is not None, "--cores needs --ray. Otherwise set OMP_NUM_THREADS.")
     record = Record()
     minutes = math.inf if budget is None else budget
@@ -135,6 +138,8 @@ def run(
         )
     left = len(record.lacking(runs))
     _print(f"{finished} finished now, {left} left, of {len(runs)} runs. Yours are in {record.own}")
+    if waiting := {run for plan in plans for run in get_plan(plan).waiting(tier)}:
+        _print(f"{len(waiting)} more wait for a choice: run the plan sweeps, then `make record`.")
 
 
 @app.command()
@@ -149,7 +154,7 @@ def results(
     if as_csv:
         _print(all_scores(plans, Record()).to_csv(index=False, lineterminator="\n").rstrip("\n"))
         return
-    for name, tier in product(plans, TIERS):
+    for name, tier in plans_and_tiers(plans):
         table, planned = Table.of(name, tier, Record()), len(get_plan(name).runs(tier))
         _print(f"{name}, tier {tier} ({TIERS[tier]}): {len(table.results)} of {planned} runs")
         if any(result.run.model for result in table.results):

@@ -8,7 +8,7 @@ import pytest
 from helpers.data.datasets import BUILT_IN, DATASETS
 from helpers.experiments import status
 from helpers.experiments.cs224n import EPSILON, SHORT_STEPS, task_runs
-from helpers.experiments.plans import PENALTY, PLANS
+from helpers.experiments.plans import PENALTY, PLANS, plans_and_tiers
 from helpers.experiments.protocols import method_for, multitask_for
 from helpers.experiments.record import SHIPPED, Record, lines_by_run
 from helpers.experiments.simpletran import (
@@ -23,7 +23,7 @@ from helpers.models.batch import tokenize
 from helpers.models.hardware import Hardware
 from helpers.models.names import ENCODERS
 from helpers.models.pretrained import Pretrained
-from tests.support import real_data
+from tests.support import UNFINISHED, real_data
 
 PLANNED = {run for plan in PLANS.values() for tier in TIERS for run in plan.runs(tier)}
 
@@ -122,10 +122,11 @@ def test_smart_is_compared_with_the_very_runs_of_the_mrpc_table():
     assert plain < set(PLANS["mrpc"].runs("base"))
 
 
-@pytest.mark.parametrize("tier", ["small", "base"])
-def test_the_record_holds_every_run_of_the_tier(tier, shipped):
-    planned = {run for plan in PLANS.values() for run in plan.runs(tier)}
-    assert not planned - {result.run for result in shipped}
+def test_the_record_holds_every_run_of_all_but_the_unfinished_tiers(shipped):
+    recorded = {result.run for result in shipped}
+    for plan, tier in plans_and_tiers():
+        is_whole = recorded.issuperset(PLANS[plan].runs(tier)) and not PLANS[plan].waiting(tier)
+        assert is_whole == (plan not in UNFINISHED[tier]), (plan, tier)
 
 
 def test_tasks_that_share_an_encoder_share_its_capped_steps_in_the_price():

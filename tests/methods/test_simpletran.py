@@ -180,3 +180,19 @@ def test_bad_settings_are_named(name, settings, message, tiny_bert, toy):
 def test_tfidf_counts_fewer_terms_where_there_are_very_many_classes(toy, monkeypatch):
     monkeypatch.setattr(tfidf, "MOST_WEIGHTS", 20)
     assert make_method("tfidf").fit(toy.train, toy.validation).head_.weight.shape == (10, 2)
+
+
+def test_only_an_unstandardised_merge_is_blind_to_a_feature_of_small_scale(tiny_bert, noise):
+    """The large view's first coordinate is the label, on a scale far below its second's."""
+    parts = (noise.train, noise.validation, noise.test)
+    label_of = {text: y for part in parts for text, y in zip(part.texts, part.labels, strict=True)}
+
+    def embed(texts):
+        return np.array([[1e-4 * label_of[text], 100.0 * ord(text[0][0])] for text in texts])
+
+    embed.revision, accuracy = "", {}
+    for standardise in (True, False):
+        method = make("concat/bow", tiny_bert, embedder=embed, standardise=standardise)
+        answers = method.fit(noise.train, noise.validation).predict(noise.test.texts)
+        accuracy[standardise] = np.mean(answers == noise.test.labels)
+    assert accuracy[False] < 0.6 < 0.95 < accuracy[True]

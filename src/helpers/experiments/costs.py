@@ -25,7 +25,10 @@ PRODUCT = (1024, 768, 3072)
 PRODUCT_OPERATIONS = 2 * math.prod(PRODUCT)
 # The rest is not matrix products. These are rough, from two CPU cores.
 UPDATE_SECONDS_PER_WEIGHT, CNN_SECONDS_PER_TOKEN, HEAD_SECONDS_PER_ROW_AND_CLASS = 4e-9, 6e-5, 1e-4
-LOADING_SECONDS = 1.0
+LOADING_SECONDS, KERNEL_CCA_SECONDS, PROJECTION_HEAD_SECONDS = 1.0, 0.5, 0.1
+# What any encoder pays, and is most of a tiny one's time: in each step, to start its kernels and
+# to update its word table; and for each token that it scores, to tokenise and to normalise.
+STEP_SECONDS_PER_PASS, WORD_TABLE_SECONDS, SCORING_SECONDS_PER_TOKEN = 0.008, 0.016, 1.3e-5
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,10 @@ class Workload:
         if not self.spec.cnn_fits:
             return 0.0
         epochs = self._epochs(with_settings(CNN_TRAINING, self.settings.get("cnn", {})))
-        return LOADING_SECONDS / 2 + CNN_SECONDS_PER_TOKEN * self.tokens * self.train * epochs
+        return LOADING_SECONDS / 2 + self._cnn_epoch_seconds() * epochs
+
+    def _cnn_epoch_seconds(self) -> float:
+        return CNN_SECONDS_PER_TOKEN * self.tokens * (self.train + self.validation / 3)
 
     def own_seconds(self) -> float:
         """All but what can be shared, which is the frozen vectors and the first CNN."""
@@ -60,15 +66,29 @@ class Workload:
             return self.reading_seconds(self.validation + self.test) if self.spec.has_encoder else 0
         if self.spec.trains == "head":
             head = 0.05 + HEAD_SECONDS_PER_ROW_AND_CLASS * self.train * max(self.classes, 2)
-            return self.spec.head_fits * head + max(self.spec.cnn_fits - 1, 0) * self.cnn_seconds()
+            kernels = len(self.settings.get("widths", ())) * len(self.settings.get("ridges", ()))
+            heads = max(self.spec.head_fits * head, kernels * KERNEL_CCA_SECONDS)
+            return heads + max(self.spec.cnn_fits - 1, 0) * self.cnn_seconds()
         names = {field.name for field in fields(TrainingSettings)} & set(self.settings)
         training = TrainingSettings(**{name: self.settings[name] for name in names})
         epochs = self._epochs(training)
-        texts = epochs * (self.spec.passes * self.train + self.validation) + self.test
+        steps = epochs * math.ceil(self.train / training.batch_size)
+        validations = steps / training.validate_every if training.validate_every else epochs
+        scored = validations * self.validation + self.test
+        texts = epochs * self.spec.passes * self.train + scored
         seconds = LOADING_SECONDS + self.reading_seconds(texts)
-        if self.spec.trains == "encoder" and self.hardware.device == "cpu":
-            steps = epochs * math.ceil(self.train / training.batch_size)
-            seconds += steps * self.layer_weights * UPDATE_SECONDS_PER_WEIGHT
+        if self.hardware.device != "cpu":
+            return seconds
+        seconds += steps * self._step_overhead() + scored * self.tokens * SCORING_SECONDS_PER_TOKEN
+        return seconds + (epochs * self._cnn_epoch_seconds() if self.spec.cnn_fits else 0)
+
+    def _step_overhead(self) -> float:
+        """The seconds of a step on a CPU that do not depend on its texts."""
+        seconds = STEP_SECONDS_PER_PASS * self.spec.passes
+        if self.spec.trains == "encoder":
+            seconds += self.layer_weights * UPDATE_SECONDS_PER_WEIGHT
+            # Self-guidance leaves the words alone, but trains a head of 17 million weights.
+            seconds += WORD_TABLE_SECONDS if self.spec.needs_labels else PROJECTION_HEAD_SECONDS
         return seconds
 
     def _epochs(self, training: TrainingSettings) -> float:

@@ -135,6 +135,11 @@ def multitask(tier: str) -> Iterator[Run]:
             "finetune", model, reduced, 0, "self-guided", start="sg-opt", epochs=epochs
         )
     trials, labels = (SEARCH_TRIALS, 64) if tier == "small" else (40, 1000)
+    yield from search_runs(model, trials, labels)
+
+
+def search_runs(model: str, trials: int, labels: int) -> Iterator[Run]:
+    """The report's search over SMART's settings, with `labels` for each task."""
     searched = {"trials": trials, "epochs": 3, "validation_size": 150}
     for run in task_runs("smart", model, labels, 0, "search", **searched):
         # The search sets the radius, so these runs do not depend on the sweep's choice.

@@ -10,6 +10,7 @@ from helpers.data.probes import MINIMAL_PAIRS
 from helpers.errors import require
 from helpers.experiments.meter import environment, metered
 from helpers.experiments.mistakes import read_pairs, worst_mistakes
+from helpers.experiments.noise import perturbed_outputs
 from helpers.experiments.protocols import Means, draw, fit_run
 from helpers.experiments.result import Outcomes, Result
 from helpers.experiments.run import Run
@@ -78,6 +79,9 @@ def _score(
     if run.tested:
         outputs = method.predict_proba(splits.test.texts)
         outcomes["test"] = outcomes_of(outputs, splits.test)
+        if run.settings.get("perturbed"):
+            for name, found in perturbed_outputs(method, splits.test).items():
+                outcomes[f"test, {name}"] = outcomes_of(found, splits.test)
         if analysed:
             details["worst_mistakes"] = worst_mistakes(outputs, splits.test)
     if analysed and run.dataset in MINIMAL_PAIRS:

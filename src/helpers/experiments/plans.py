@@ -1,11 +1,14 @@
 """Plans: the runs behind each of the book's tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 
 from helpers.data.datasets import training_sizes
 from helpers.errors import require_known
-from helpers.experiments import cs224n, simpletran
+from helpers.experiments import cs224n, longer, robustness, simpletran, sweeps, tiny
+from helpers.experiments.choices import is_waiting
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
 
@@ -91,23 +94,46 @@ class Plan:
 
     metrics: tuple[str, ...]
     list_runs: Callable[[str], Iterator[Run]]
+    list_tiny_runs: Callable[[], Iterator[Run]] | None = None  # if tier `tiny` has its own list
+    by_seed: bool = True
+
+    def _listed(self, tier: str) -> Iterator[Run]:
+        require_known("tier", tier, TIERS)
+        if tier == "tiny" and self.list_tiny_runs:
+            return self.list_tiny_runs()
+        return self.list_runs(tier)
 
     def runs(self, tier: str) -> list[Run]:
         """First seeds first, so that an unfinished plan fills its table before refining it."""
-        require_known("tier", tier, TIERS)
-        return sorted(self.list_runs(tier), key=lambda run: run.seed)
+        ready = [run for run in self._listed(tier) if not is_waiting(run)]
+        return sorted(ready, key=lambda run: run.seed) if self.by_seed else ready
+
+    def waiting(self, tier: str) -> list[Run]:
+        """Outlines of the runs that will join once a sweep has chosen: to count and to price."""
+        return [run for run in self._listed(tier) if is_waiting(run)]
 
 
 PLANS = {
-    "mrpc": Plan(("accuracy", "f1"), _mrpc),
-    "sentiment": Plan(("accuracy",), _sentiment),
-    "simpletran-small": Plan(("accuracy",), simpletran.small_sets),
-    "simpletran-medium": Plan(("accuracy",), simpletran.medium_sets),
-    "mr-sizes": Plan(("accuracy",), simpletran.mr_sizes),
-    "smart": Plan(("accuracy",), cs224n.smart),
-    "multitask": Plan(("accuracy", "pearson"), cs224n.multitask),
-    "self-guided": Plan(("spearman",), cs224n.self_guided),
+    # A sweep is of use only when it is whole, so these are finished one after another.
+    "sweeps": Plan(("accuracy", "pearson"), sweeps.sweep_runs, by_seed=False),
+    "mrpc": Plan(("accuracy", "f1"), _mrpc, partial(tiny.mrpc, MRPC_SIZES)),
+    "sentiment": Plan(("accuracy",), _sentiment, tiny.sentiment),
+    "simpletran-small": Plan(("accuracy",), simpletran.small_sets, tiny.small_sets),
+    "simpletran-medium": Plan(("accuracy",), simpletran.medium_sets, tiny.medium_sets),
+    "mr-sizes": Plan(("accuracy",), simpletran.mr_sizes, tiny.mr_sizes),
+    "smart": Plan(("accuracy",), cs224n.smart, robustness.arms_on_tiny),
+    "multitask": Plan(("accuracy", "pearson"), cs224n.multitask, tiny.multitask),
+    "self-guided": Plan(("spearman",), cs224n.self_guided, tiny.self_guided),
+    "robustness": Plan(("accuracy",), robustness.robustness),
+    "mrpc-recipe": Plan(("accuracy", "f1"), longer.mrpc_recipe),
+    "simpletran-variants": Plan(("accuracy",), longer.simpletran_variants),
 }
+
+
+def plans_and_tiers(plans: Iterable[str] = PLANS) -> list[tuple[str, str]]:
+    """Each plan with each tier in which it has any run."""
+    pairs = product(plans, TIERS)
+    return [(p, t) for p, t in pairs if get_plan(p).runs(t) or get_plan(p).waiting(t)]
 
 
 def get_plan(name: str) -> Plan:

@@ -12,6 +12,7 @@ from helpers.data.datasets import all_texts
 from helpers.errors import SettingError, require
 from helpers.experiments.cs224n import self_guided_run
 from helpers.experiments.leak import fit_leakily
+from helpers.experiments.noise import with_wrong_labels
 from helpers.experiments.run import Run
 from helpers.experiments.search import REPORT_SPACE, read_space, search
 from helpers.experiments.tiers import with_settings
@@ -32,7 +33,7 @@ from helpers.training.once import keep, once
 # The settings that say how an experiment is conducted. All others belong to its method.
 PROTOCOL = (
     *("leaky", "precision", "validation_size", "test_size", "measure_every", "keep_encoder"),
-    *("tasks", "pairs", "head_dropout", "start", "trials"),
+    *("tasks", "pairs", "head_dropout", "start", "trials", "label_noise", "perturbed"),
 )
 Fitted = tuple[Mapping[str, Method], dict[str, object]]  # a method for each data set, and notes
 
@@ -52,6 +53,8 @@ def draw(run: Run, splits: Splits) -> Splits:
     train = splits.train
     if method_spec(run.method).needs_labels:
         train = train.sample(run.train_size, run.seed)
+    if share := run.settings.get("label_noise"):
+        train = with_wrong_labels(train, share, run.seed)
 
     def at_most(setting: str, examples: Examples) -> Examples:  # the same ones for every seed
         size = run.settings.get(setting, len(examples))

@@ -4,8 +4,9 @@ import math
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
+from statistics import fmean
 
 from filelock import Timeout
 
@@ -22,6 +23,7 @@ from helpers.models.memory import release_gpu_memory
 from helpers.training.checkpoint import Checkpoint, OutOfTime
 
 BUDGET_SPENT = "The budget is spent. The same command continues from here."
+LONGEST_CURVE, SHORTENED_CURVE = 1000, 200  # in training losses
 
 
 def jobs(runs: Iterable[Run]) -> list[list[Run]]:
@@ -51,6 +53,16 @@ def claim(job: list[Run]) -> ExitStack | None:
     return None
 
 
+def _with_short_curve(result: Result) -> Result:
+    """A loss for each of thousands of steps would be most of the record, so means stand in."""
+    losses = result.details.get("train_loss", [])
+    if len(losses) <= LONGEST_CURVE:
+        return result
+    steps = math.ceil(len(losses) / SHORTENED_CURVE)
+    means = [round(fmean(losses[i : i + steps]), 5) for i in range(0, len(losses), steps)]
+    return replace(result, details=result.details | {"train_loss": means, "steps_per_loss": steps})
+
+
 def carry_out(
     job: list[Run],
     deadline: float,
@@ -70,7 +82,8 @@ def carry_out(
         announce(runs[0], f"{note} (resumed)" if path.exists() else note)
         release_gpu_memory()
         try:
-            yield from perform_all(runs, data, checkpoint=checkpoint, shared=shared)
+            results = perform_all(runs, data, checkpoint=checkpoint, shared=shared)
+            yield from map(_with_short_curve, results)
         except DivergedError as error:
             yield Diverged(runs, str(error))
         checkpoint.delete()

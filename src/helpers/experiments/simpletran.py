@@ -16,7 +16,10 @@ MR_SIZES = (100, 200, 500, 2000, 4000, 6000, 8528)
 ONE_EPOCH_SETS = ("mr", "subj")
 CNNS = ("cnn-r", "cnn-s", "cnn-ns")
 SMALLS = ("bow", *CNNS)  # the small encoders
-FROZEN_MERGES = ("concat", "cca", "kcca", "stack")
+THESIS_MERGES = ("concat", "cca", "kcca")
+FROZEN_MERGES = (*THESIS_MERGES, "stack")
+# The thesis's grid stops at 10. The last of these exceeds every variance of a standardised view.
+WIDE_RIDGES = [10.0**power for power in range(-5, 5)]
 OTHER_ENCODERS = ("mpnet", "roberta-base")  # in the place of InferSent and GenSen
 # What validation chooses among, and what is fixed. Being in each run's key, they cannot change
 # without its result going missing.
@@ -69,6 +72,15 @@ def as_published(run: Run) -> Run:
     return with_settings(run, **changes)
 
 
+def unstandardised(run: Run) -> Run:
+    """The thesis's own merge: the vectors as they come, its grids, and alpha 1 on small sets."""
+    published = as_published(run).settings
+    grids = {name: published[name] for name in ("alphas", "ridges") if name in published}
+    if "alphas" in grids and run.dataset in SMALL_SETS:
+        grids["alphas"] = [1.0]
+    return variant_of(run, "unstandardised", standardise=False, **grids)
+
+
 def for_chapter(run: Run, vectors: str, max_steps: int | None) -> Run:
     """The run with a chapter's word vectors, and its cap on the steps of every network."""
     changes: dict[str, object] = {"vectors": vectors} if "vectors" in run.settings else {}
@@ -106,12 +118,17 @@ def small_sets(tier: str) -> Iterator[Run]:
             yield from _side_studies({m: _cell(tier, dataset, m, seed) for m in frozen})
 
 
-def _side_studies(cells: dict[str, Run]) -> Iterator[Run]:
+def leaks_and_residuals(cells: dict[str, Run]) -> Iterator[Run]:
+    """Two variations on one sample's `cells`, which are the frozen methods' runs by name."""
     for cnn in CNNS:
         yield variant_of(cells[cnn], "leaky", leaky=True)
         yield variant_of(cells[f"concat/{cnn}"], "leaky", leaky=True, alphas=[1.0])
     for keep in ("average", "residual", "printed-residual"):
         yield variant_of(cells["cca/cnn-ns"], f"ridge=1e-3 keep={keep}", ridges=[1e-3], keep=keep)
+
+
+def _side_studies(cells: dict[str, Run]) -> Iterator[Run]:
+    yield from leaks_and_residuals(cells)
     for model, (method, run) in product(OTHER_ENCODERS, cells.items()):
         if run.model and method_spec(method).merge != "stack":
             yield from _with_alpha_one(variant_of(replace(run, model=model), f"encoder={model}"))

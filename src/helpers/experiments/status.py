@@ -14,7 +14,8 @@ from helpers.methods.registry import method_spec
 from helpers.models.hardware import Hardware, best_hardware
 
 # Held here so that an estimate needs no download. A test checks them against the real things.
-LAYER_WEIGHTS = {"small": 10.6e6, "bert-base": 85e6, "mpnet": 85e6, "roberta-base": 85e6}
+LAYER_WEIGHTS = {"tiny": 0.4e6, "small": 10.6e6}
+LAYER_WEIGHTS |= dict.fromkeys(("bert-base", "mpnet", "roberta-base"), 85e6)
 STSB_SENTENCES = 8826  # distinct ones, for training
 
 
@@ -27,17 +28,19 @@ class Status:
     done: int
     missing: int
     stale: int
+    waiting: int  # for a sweep to choose their settings
     estimated_seconds: int
 
 
 def status(plan: str, tier: str, record: Record) -> Status:
-    """Count the runs by state, and price those that are missing or stale."""
+    """Count the runs by state, and price those that are missing, stale or waiting."""
     states = {run: record.state(run) for run in get_plan(plan).runs(tier)}
     counts = Counter(states.values())
-    seconds = math.ceil(
-        estimated_seconds([run for run, state in states.items() if state != "done"])
+    left, waiting = [run for run in states if states[run] != "done"], get_plan(plan).waiting(tier)
+    seconds = math.ceil(estimated_seconds(left + waiting))
+    return Status(
+        plan, tier, counts["done"], counts["missing"], counts["stale"], len(waiting), seconds
     )
-    return Status(plan, tier, counts["done"], counts["missing"], counts["stale"], seconds)
 
 
 def estimated_seconds(runs: list[Run]) -> float:

@@ -1,24 +1,26 @@
-"""The three tiers of cost, and what every plan shares.
+"""The four tiers of cost, and what every plan shares.
 
-`small` uses the small encoder. `base` uses BERT-base, with fewer seeds and cells than the
-papers. `paper` is each paper's whole protocol, for a reader with a GPU.
+`tiny` is each paper's whole protocol on a two-layer BERT. `small` uses the small encoder, and
+`base` BERT-base, with fewer steps, seeds and cells than the papers. `paper` is the whole protocol
+on BERT-base, for a reader with a GPU.
 """
 
 from dataclasses import replace
 
 from helpers.experiments.run import Run
 
-TIERS = {"small": "small", "base": "bert-base", "paper": "bert-base"}  # tier: its encoder
+# tier: its encoder
+TIERS = {"tiny": "tiny", "small": "small", "base": "bert-base", "paper": "bert-base"}
 
 
 def peak_rate(model: str) -> float:
-    """The learning rate for fine-tuning. The narrower encoder takes larger steps."""
-    return 1e-4 if model == "small" else 5e-5
+    """The learning rate for fine-tuning. A narrower encoder takes larger steps."""
+    return {"tiny": 3e-4, "small": 1e-4}.get(model, 5e-5)
 
 
 def short_run_rate(model: str) -> float:
     """The rate for a chapter's live run, which has only a few dozen steps to get anywhere."""
-    return 2e-4 if model == "small" else 5e-5
+    return {"tiny": 3e-4, "small": 2e-4}.get(model, 5e-5)
 
 
 def with_settings(run: Run, **changes: object) -> Run:

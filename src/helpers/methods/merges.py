@@ -46,6 +46,7 @@ class Merge(WithSmallEncoder, Frozen):
     """Standardise both views, and keep the combiner whose head has the lowest validation loss."""
 
     inverse_penalties: Sequence[float] = (*INVERSE_PENALTIES, 10.0, 100.0)
+    standardise: bool = True  # otherwise the views keep their own scales, as in the thesis
 
     @abstractmethod
     def combiners(self, large: Matrix, small: Matrix) -> Iterator[Combiner]:
@@ -63,7 +64,8 @@ class Merge(WithSmallEncoder, Frozen):
         self.small_ = small
         views, held_out = self.views(train.texts), self.views(validation.texts)
         self.view_widths_ = [view.shape[1] for view in views]
-        scale_large, scale_small = (StandardScaler().fit(view).transform for view in views)
+        scalers = [StandardScaler(with_std=self.standardise).fit(view) for view in views]
+        scale_large, scale_small = (scaler.transform for scaler in scalers)
 
         def with_head(combiner: Combiner) -> tuple[Combiner, Features, Head]:
             def combined(large: Matrix, small: Matrix) -> Matrix:

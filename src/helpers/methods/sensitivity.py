@@ -9,10 +9,10 @@ from torch.nn import functional as F
 
 from helpers.data import Examples
 from helpers.errors import SettingError
-from helpers.methods.base import Method
+from helpers.methods.base import Array, Method
 from helpers.methods.finetune import FineTune
 from helpers.models.batch import Batch
-from helpers.models.encoder import Classifier
+from helpers.models.encoder import INFERENCE_BATCH_SIZE, Classifier
 from helpers.training.checkpoint import Checkpoint
 from helpers.training.loop import Objective
 from helpers.training.state import Memory, memory_of
@@ -56,6 +56,24 @@ def accuracy_under_attack(model: Classifier, batch: Batch, sizes: Sequence[float
     with torch.no_grad():
         answers = [model(batch.with_vectors(x - s * gradient.sign())).argmax(dim=1) for s in sizes]
     return [float((answer == batch.labels).float().mean()) for answer in answers]
+
+
+def probabilities_under_attack(
+    method: Method, examples: Examples, sizes: Sequence[float]
+) -> list[Array]:
+    """(texts, classes) for each of the `sizes`: the same attack, on any number of examples."""
+    if not isinstance(method, FineTune):
+        raise SettingError("Only a method that fine-tunes can have its word vectors attacked.")
+    model, texts = method.classifier_, method.tokenize(examples.texts, examples.labels)
+    parts = []
+    for start in range(0, len(texts), INFERENCE_BATCH_SIZE):
+        rows = range(len(texts))[start : start + INFERENCE_BATCH_SIZE]
+        batch = texts.batch(rows, method.hardware.device)
+        x, gradient = input_gradient(model, batch)
+        with torch.no_grad():
+            logits = [model(batch.with_vectors(x - s * gradient.sign())) for s in sizes]
+        parts.append(torch.stack(logits))  # (sizes, B, classes)
+    return list(torch.cat(parts, dim=1).cpu().double().softmax(dim=2).numpy())
 
 
 class Watched(Memory):
