@@ -79,7 +79,7 @@ def packed_attention(q: Tensor, k: Tensor, v: Tensor, batch: Batch, rate: float 
     longest, heads = max(batch.lengths), k.shape[1]
     if rate == 0 and longest * len(batch) <= 1.1 * len(k):
         attend = attend_all_at_once
-    elif heads * longest**2 <= FEW_SCORES:
+    elif rate > 0 and heads * longest**2 <= FEW_SCORES:
         attend = attend_short_texts
     else:
         attend = attend_text_by_text
