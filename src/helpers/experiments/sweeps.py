@@ -54,7 +54,7 @@ def _of_mrpc() -> Iterator[Sweep]:
     for method in ("scratch-l1", "scratch-l2"):
         cell = tuned(tiny.untuned_mrpc_run(method, 1000, SEEDS[0]), "mrpc scratch")
         yield Sweep(f"mrpc {method}", [cell], grid(penalty=[10.0**p for p in range(-3, 4)]))
-    recipes = [longer.recipe(rate, batch) for rate, batch in product((2e-5, 5e-5), (16, 32))]
+    recipes = [longer.recipe(2e-5, 16), longer.recipe(5e-5, 16), longer.recipe(5e-5, 32)]
     yield Sweep("bert-base mrpc", [longer.untuned_recipe_run(SEEDS[0])], recipes)
 
 
