@@ -80,6 +80,40 @@ def test_short_texts_that_share_a_template_stay_apart(sentences):
     assert groups(sentences) == list(range(len(sentences)))
 
 
+TAGGED = ["@user{k} {text}", "{text} (2024-03-0{k})", "{k}/3/2024 9:30 {text}", "{k}2. {text}"]
+TAGGED += ['<p id="{k}">{text}</p>', "{text} @user{k}"]
+MARKED = ["{text} {k}", "{text} #{name}", "{text}{emoji}", "{name}: {text}", "{k} {text}"]
+MARKED += ["{emoji} {text} @{name} #{name} [{k}]", "{text}. - {name}"]
+
+
+@pytest.mark.parametrize(
+    ("form", "words"), [*product(TAGGED + MARKED, [8, 13]), *product(TAGGED, [3])]
+)
+def test_what_is_attached_makes_no_new_text(form, words):
+    texts = [f"{text}ish" for text in made_up(50, words)]
+    extras = [(1, "ann", "😀"), (2, "bo", "🎬"), (3, "cy", "👍🏽")]
+    copies = [form.format(text=t, k=k, name=n, emoji=e) for k, n, e in extras for t in texts]
+    assert groups(texts + copies) == list(range(50)) * 4
+
+
+@pytest.mark.parametrize(
+    ("form", "meanings"),
+    [
+        ("I would say that the service here is {}", ["good", "bad", "👍", "👎", "#good", "#bad"]),
+        ("This is what I think of the service here. {}", ["1 star", "5 stars", "1/5", "5/5"]),
+        ("This is what I think of the service here. {}", ["Good", "Bad", "★", "★★★", "⭐", "⭐⭐"]),
+        ("This is what I think of the service here: {}", ["1", "5"]),
+        ("{} is what I think of the service here", ["2 stars", "5 stars", "1/5", "good", "bad"]),
+        ("{}: what I think of the service in this hotel", ["2 stars", "5 stars"]),
+        ("please set an alarm on my phone tomorrow for {}", ["7", "8"]),
+        ("remind me on {}", ["2024-03-01", "2024-03-02"]),
+        ("the code that you asked for today reads {}", range(100)),
+    ],
+)
+def test_a_long_template_keeps_its_meaning(form, meanings):
+    assert groups(map(form.format, meanings)) == list(range(len(meanings)))
+
+
 @pytest.mark.parametrize("form", ["{0} {1}", "{1} {0}", "{1} {0} {1}"])
 @pytest.mark.parametrize(("count", "words"), [(8, 6), (60, 1), (60, 3), (60, 25)])
 def test_boilerplate_does_not_join_different_messages(form, count, words):

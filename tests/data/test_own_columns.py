@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from helpers.data.own import read_labelled, read_texts
+from helpers.errors import DataError
 from tests.data.own_samples import LABELS, ROWS, TEXTS, as_csv, refusal, rows_of, texts_of, written
 
 TITLES = [f"Review number {i}" for i in range(len(TEXTS))]
@@ -115,3 +116,47 @@ def test_no_control_character_reaches_a_message(tmp_path, code):
         refusal(path, **options)  # which checks the message
     frame.map(ascii).rename(columns=ascii).to_excel(tmp_path / "a.xlsx")
     refusal(tmp_path / "a.xlsx", sheet=code)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.dat", "a"])
+@pytest.mark.parametrize("form", ["{0};{1}", "{1},{0}", '"{1}"|"{0}"', "{1}, {0}"])
+@pytest.mark.parametrize("title", ["", "Export of March\n"])
+def test_a_header_proves_a_table_under_any_name(tmp_path, name, form, title):
+    lines = [form.format(*row) for row in [("said", "mood"), *ROWS]]
+    path = written(tmp_path, title + "\n".join(lines), name)
+    assert texts_of(path, usual=["said"])[:2] == texts_of(path, "said")[:2] == (["said"], TEXTS)
+
+
+def test_other_proofs_of_a_table(tmp_path):
+    assert texts_of(written(tmp_path, as_csv(enumerate(TEXTS), ""), "a.txt"), 2)[1] == TEXTS
+    path = written(tmp_path, 'text\n"Good, and\ncheap"\n"Bad, sadly"', "a.txt")
+    assert texts_of(path, usual=["text"])[1] == ["Good, and\ncheap", "Bad, sadly"]
+    with pytest.raises(DataError, match="line 3, has 3 cells"):
+        texts_of(written(tmp_path, "id,text\n1,Good\n2,Bad, sadly\n", "a.txt"))
+    texts = ["Question, please", "Cancel it", "Thanks"]
+    assert texts_of(written(tmp_path, "\n".join(texts), "a.txt"), usual=["text"])[1] == texts
+
+
+def test_no_column_stands_in_for_the_usual_one_in_silence():
+    people = {"name": ["Ann Lee", "Bo Ek", "Cy Orr"]}
+    with pytest.raises(DataError, match=r"no column 'text'.* could be in 'name', 'msg'"):
+        texts_of(pd.DataFrame(people | {"msg": ["great", "poor", "fine"]}), usual=["text"])
+    for name, texts in {"msg": TEXTS[:3], "review": ["great", "poor", "fine"]}.items():
+        frame = pd.DataFrame({"city": ["Leeds", "York", "Hull"], name: texts})
+        names, _, (warning,) = texts_of(frame, usual=["text"])
+        assert names == [name]
+        assert f"'{name}' was read, and not 'city'" in warning
+    frame = pd.DataFrame({"id": ["a", "b", "c"], "msg": TEXTS[:3], "label": LABELS[:3]})
+    assert texts_of(frame, usual=["text"]) == (["msg"], TEXTS[:3], [])
+
+
+@pytest.mark.parametrize("first", ["Wrong class,other", "Not for me,other", "Bad review,spam"])
+def test_a_header_that_may_be_a_row_is_said(tmp_path, first):
+    (warning,) = read_labelled(path := written(tmp_path, as_csv(ROWS, first))).warnings
+    assert warning.startswith("Left out, as the header")
+    assert read_labelled(path, label=first.split(",")[1]).warnings == ()
+
+
+@pytest.mark.parametrize("header", ["Review Text,mood", "What they said,label", "Kommentar,Laune"])
+def test_a_plain_header_needs_no_warning(tmp_path, header):
+    assert read_labelled(written(tmp_path, as_csv(ROWS, header))).warnings == ()

@@ -20,7 +20,7 @@ SENTENCES = {
 
 
 def rows_in(language, count=20):
-    return [(f"{SENTENCES[language][i % 2]} {i}", "ab"[i % 2]) for i in range(count)]
+    return [(f"{SENTENCES[language][i % 2]} {i}kg", "ab"[i % 2]) for i in range(count)]
 
 
 @pytest.mark.parametrize(

@@ -196,3 +196,9 @@ def test_a_dataset_knows_the_file_that_it_came_from(tmp_path, monkeypatch):
     (tmp_path / "a\u200b.csv").write_text("text,label\nGood.,yes\nBad.,no\n")
     assert read_labelled("a\u200b.csv").path == tmp_path / "a\u200b.csv"
     assert read_labelled(["Good.", "Bad."], ["yes", "no"]).path is None
+
+
+def test_a_name_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(tmp_path, "text,label\nGood.,yes\nBad.,no\n", "~$reviews.csv")
+    assert read_labelled("~$reviews.csv").classes == ("no", "yes")

@@ -8,7 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from helpers.data.own import read_labelled
+from helpers.data.examples import SCORES, Examples
+from helpers.data.own import read_labelled, read_texts
 from tests.data.own_samples import (
     LABELS,
     ROWS,
@@ -66,12 +67,30 @@ def test_exports(tmp_path, name):
 def test_a_label_that_prodigy_rejected_is_no_label(tmp_path):
     wrong = [{"text": "It is fine.", "label": "neg", "answer": a} for a in ("reject", "ignore")]
     records = [record | {"answer": "accept"} for record in RECORDS] + wrong
+    records = [record | {"_task_hash": i} for i, record in enumerate(records)]
     data = read_labelled(written(tmp_path, as_json_lines(records), "a.jsonl"))
     assert rows_of(data) == ROWS
     assert "2 rows (lines 25, 26)" in data.warnings[0]
     answers = {"pos": "accept", "neg": "reject"}
-    records = [{"text": t, "label": "GOOD", "answer": answers[y]} for t, y in ROWS]
+    records = [{"text": t, "label": "GOOD", "answer": answers[y], "_view_id": "a"} for t, y in ROWS]
     assert rows_of(read_labelled(records)) == [(t, answers[y]) for t, y in ROWS]
+
+
+def test_a_column_called_answer_makes_no_export_of_prodigy(tmp_path):
+    rows = [(t, "accept" if i % 3 else "reject", y) for i, (t, y) in enumerate(ROWS)]
+    data = read_labelled(written(tmp_path, as_csv(rows, "text,answer,label")))
+    assert (rows_of(data), data.warnings) == (ROWS, ())
+
+
+def test_examples_are_a_source():
+    numbers = tuple(int(y == "pos") for y in LABELS)
+    for texts in (tuple(zip(TEXTS)), tuple(zip(TEXTS, reversed(TEXTS), strict=True))):
+        data = read_labelled(examples := Examples(texts, numbers, 2))
+        assert (data.examples, data.given_labels, data.warnings) == (examples, (0, 1), ())
+        scored = Examples(texts, numbers, SCORES)
+        assert tuple(text for _, text in read_texts(scored)[2]) == texts
+        assert "scores, not classes" in refusal(scored)
+        assert "their own labels" in refusal(examples, LABELS)
 
 
 def test_several_arrays_are_named(tmp_path):

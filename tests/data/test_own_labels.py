@@ -60,7 +60,7 @@ def test_text_formats_and_other_types_give_the_class(tmp_path):
     assert data.given_labels == data.classes
 
 
-@pytest.mark.parametrize("separator", ["#", "|", ";", ",", ", ", " / ", "+", " ", "\n"])
+@pytest.mark.parametrize("separator", ["#", "|", ";", ",", ", ", "\n"])
 def test_several_labels_in_a_cell(separator):
     tags = [["price"], ["build"], ["size"], ["price", "build"], ["price", "size"]]
     message = refusal(TEXTS, cycled([separator.join(row) for row in tags]))
@@ -71,7 +71,12 @@ def test_several_labels_in_a_cell(separator):
 @pytest.mark.parametrize(
     "labels",
     [
-        ["a#b", "b#a", "c"],
+        ["a#b", "b#a", "a", "b", "c#d#e"],
+        ["('a',)", "('a', 'b')"],
+        ["{'a'}", "{'a', 'b'}"],
+        ["[5]", "[5, 9]"],
+        ["[a]", "[b]", "[c]", "[a, b]", "[a, c]"],
+        ["{a}", "{b}", "{c}", "{a,b}", "{a,c}"],
         [["a"], ["a", "b"]],
         [{"a"}, {"a", "b"}],
         ["['a']", "['a', 'b']"],
@@ -82,7 +87,10 @@ def test_several_labels_in_a_cell(separator):
     ],
 )
 def test_other_forms_of_several_labels(labels):
-    assert "several labels" in refusal(TEXTS, cycled(labels))
+    assert "name this column with --label" in refusal(TEXTS, cycled(labels))
+    data = read_labelled(TEXTS, cycled(labels), label="label")
+    assert (len(data.examples), len(data.classes)) == (len(TEXTS), len(labels))
+    assert "may be several labels" in data.warnings[0]
 
 
 def test_a_few_rows_with_several_labels_are_left_out():
@@ -91,10 +99,36 @@ def test_a_few_rows_with_several_labels_are_left_out():
     assert data.warnings[0].startswith("Left out, with several labels: 1 row (position 24).")
 
 
-def test_one_combination_is_a_class_with_a_warning():
-    data = read_labelled(TEXTS, cycled(["pos", "neg", "pos/neg"]))
-    assert data.classes == ("neg", "pos", "pos/neg")
-    assert "several labels" in data.warnings[0]
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["pos", "neg", "pos/neg"],
+        ["Fiction", "Science", "Crime", "Science Fiction", "Crime Fiction"],
+        ["Home", "Garden", "Health", "Beauty", "Home & Garden", "Health & Beauty", "Toys & Games"],
+        ["Home", "Garden", "Health", "Beauty", "Home, Garden", "Health, Beauty"],
+        ["billing", "account", "shipping", "billing/account", "shipping/billing", "billing/refund"],
+        ["billing", "account", "shipping", "billing|account", "shipping|billing", "billing|refund"],
+        ["EUR/USD", "USD/EUR", "GBP/USD"],
+        ["a", "b", "c", "a+b", "a+c"],
+        ["a#b", "b#a", "c"],
+        ["a;b", "a;c", "b;c", "a;b;c"],
+        ["[a]", "[a, b]"],
+        ["{a,b}", "{c}"],
+    ],
+)
+@pytest.mark.parametrize("common", [0, 60])
+def test_what_may_be_several_labels_is_a_class_with_a_warning(labels, common):
+    labels = labels * 5 + ["other"] * common * 5
+    data = read_labelled([f"Note {i}" for i in range(len(labels))], labels)
+    assert [label for _, label in rows_of(data)] == labels
+    assert "may be several labels" in data.warnings[0]
+
+
+def test_a_rare_combination_is_not_left_out_on_a_guess():
+    labels = ["a", "b", "c"] * 20 + ["a;b", "a;c"]
+    data = read_labelled([f"Note {i}" for i in range(len(labels))], labels)
+    assert [label for _, label in rows_of(data)] == labels
+    assert "may be several labels ('a;b', 'a;c'): 2 rows" in data.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -106,6 +140,10 @@ def test_one_combination_is_a_class_with_a_warning():
         ["C", "C#", "C++", "F#"],
         ["1", "1,5", "2,5", "5"],
         ["[spam]", "[ham]"],
+        ["(0, 2]", "(2, 5]", "[5, 9]"],
+        ["[0, 4]", "[5, 9]"],
+        ["1/5", "2/5", "5/5"],
+        ["food#price", "food#taste", "drink#price"],
         ["['very good']", "['5 10 stars']"],
         ["-1", "1"],
         ["+", "-", "0"],

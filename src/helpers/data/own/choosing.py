@@ -1,7 +1,7 @@
 """Choose the columns of the text and the labels: by name where possible, and else by content."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from helpers.data.own.columns import (
     ID_NAMES,
@@ -13,10 +13,18 @@ from helpers.data.own.columns import (
     join_name,
     names_of,
 )
+from helpers.data.own.limits import quoted
 from helpers.errors import DataError
 
 NAMED_PAIRS = ({"premise", "hypothesis"}, {"question", "answer"}, {"question", "sentence"})
+PRODIGY_FIELDS = {"_input_hash", "_task_hash", "_view_id", "_session_id", "_annotator_id"}
 SENTENCE = 20  # characters; a name, a place or a product is mostly shorter
+
+
+def is_from_prodigy(columns: list[Column]) -> bool:
+    """Whether there are fields that only Prodigy writes. Anyone may call a column "answer"."""
+    names = {column.name for column in columns}
+    return bool(names & PRODIGY_FIELDS) or names >= {"options", "accept"}
 
 
 def find_label(columns: list[Column]) -> Column:
@@ -24,7 +32,7 @@ def find_label(columns: list[Column]) -> Column:
     filled = [c for c in columns if c.values]
     possible = [c for c in filled if not c.words & ID_NAMES] or filled
     called = [c for c in columns if fold(c.name) in ("label", "labels")]
-    if verdicts := [c for c in filled if c.is_verdict]:
+    if is_from_prodigy(columns) and (verdicts := [c for c in filled if c.is_verdict]):
         # Prodigy keeps chosen labels in "accept". If it asks about one label, the answer counts.
         asked = [c for c in called if len(c.counts) > 1]
         called = [c for c in filled if c.name == "accept"] or asked or verdicts
@@ -77,6 +85,22 @@ def find_text(columns: list[Column], has_header: bool, all_seen: bool) -> list[C
                 f"with {_joining(candidates)}, or give --text twice for a pair."
             )
     raise DataError(f"no column holds text, of {names_of(columns)}. Name one with --text.")
+
+
+def stand_in(found: list[Column], others: list[Column], usual: Sequence[str]) -> Iterator[str]:
+    """A warning that `found` is read for a model's `usual` columns, if `others` could be, too.
+
+    The choice must be evident, from its name or as the only column of sentences.
+    """
+    rivals = [c for c in others if c.values and _may_be_text(c) and not c.words & LABEL_NAMES]
+    if not rivals:
+        return
+    absent = f"there is no column {quoted(usual)}, from which the model learnt"
+    least = max(SENTENCE, *(2 * column.length for column in rivals))
+    if not all(c.words & TEXT_NAMES or c.length >= least for c in found):
+        names = names_of(found + rivals)
+        raise DataError(f"{absent}, and the text could be in {names}. Name one with --text.")
+    yield f"{names_of(found)} was read, and not {names_of(rivals)}, since {absent}."
 
 
 def _may_be_text(column: Column) -> bool:

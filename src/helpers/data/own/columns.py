@@ -81,7 +81,7 @@ class Column:
 
     @property
     def is_verdict(self) -> bool:
-        """Whether it is Prodigy's record of what the annotator made of a suggested label."""
+        """Whether it is like Prodigy's record of what an annotator made of a suggested label."""
         verdicts = {"accept", "reject", "ignore"}
         return self.name == "answer" and bool(self.values) and set(self.counts) <= verdicts
 

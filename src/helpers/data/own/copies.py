@@ -1,16 +1,13 @@
 """Find the rows that are copies or near-copies of each other, from their text alone.
 
-1. Each text is reduced to its *core*: its words, without case, punctuation, links, or tags such as
-   "RT @name:" and "(ref 1003)". Texts with the same core are copies. For a short text that is all,
-   since one word can reverse its meaning.
+1. Each text is reduced to its *core*, as `cores.py` describes. Texts with the same core are copies.
+   For a short text that is all, since one word can reverse its meaning.
 2. A longer core is a near-copy of another if the two share most of their *phrases*, which are runs
    of three words. Phrases that many different texts share are boilerplate, and count for nothing.
 
 A text is compared with at most four others, so the time is linear in the rows.
 """
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence, Set
 from itertools import groupby
@@ -20,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helpers.data.examples import Text
+from helpers.data.own.cores import cores_of, word_length
 
 PHRASE = 3  # words
 FEWEST_IF_CUT = 6  # phrases, in a text that is the start of a longer one: eight words
@@ -28,40 +26,17 @@ SHARED = 0.7  # of those phrases. One changed word takes three away
 MOST_WORDS = 300  # of a text that are searched for phrases
 SAMPLE = 3000  # the texts in which boilerplate is looked for
 
-CHINESE_OR_JAPANESE = "\u3040-\u30ff\u3400-\u9fff"
-SOUTH_EAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
-UNSPACED = CHINESE_OR_JAPANESE + SOUTH_EAST_ASIAN
-PUNCTUATION = r"""\-.,;:!?"/_()\[\]{}¡¿«»\u2010-\u2027\u3001-\u301f،؟।"""
-WORD = re.compile(
-    rf"""[:;]-?[()]                                 # an emoticon
-    | (?<!\w)-\d+                                   # a negative number
-    | [^\s{PUNCTUATION}{UNSPACED}]+
-    | [{UNSPACED}]                                  # without spaces, each character by itself
-    """,
-    re.VERBOSE,
-)
-REFERENCE = r"\b(?:ref|id|no|nr|copy|ticket|case|order)\W{0,3}"
-# As in "#7", "(2)", "[ticket 7]" and "ref 1003". A year or "(error 404)" is part of the message.
-NUMBER_TAG = rf"(?:#\d+|[(\[](?:\d{{1,3}}|\d{{5,}}|{REFERENCE}\d+)[)\]]|{REFERENCE}\d{{3,}})"
-SIGNATURE = r"(?:sent from my [\w ]{1,20}|(?:best|kind) regards,.{0,30}|(?:thanks|cheers), \w+)"
-TAGS = (
-    re.compile(r"https?://[!-~]+|\bwww\.[!-~]+"),
-    re.compile(rf"^(?:(?:rt @\w+:?|re:|fwd?:|{NUMBER_TAG}) ?)+"),
-    re.compile(rf"{NUMBER_TAG}\W{{0,3}}$"),
-    re.compile(rf"{SIGNATURE}[ .!]{{0,3}}$"),
-)
-
 
 def copy_groups(texts: Sequence[Text]) -> NDArray[np.int64]:
     """(rows,): a number that copies and near-copies share, counted in order of first appearance.
 
     Two pairs are copies if their first sentences are, and their second sentences too.
     """
-    number_of: dict[str, int] = {}
-    rows = [tuple(number_of.setdefault(_core(s), len(number_of)) for s in text) for text in texts]
-    cores = list(number_of)
-    originals = _originals(cores, _boilerplate(cores))
-    return _numbered(tuple(originals[core] for core in row) for row in rows)
+    sentences = list(dict.fromkeys(sentence for text in texts for sentence in text))
+    core_of = dict(zip(sentences, cores_of(sentences), strict=True))
+    cores = list(dict.fromkeys(core_of.values()))
+    original_of = dict(zip(cores, _originals(cores, _boilerplate(cores)), strict=True))
+    return _numbered(tuple(original_of[core_of[s]] for s in text) for text in texts)
 
 
 def _numbered(keys: Iterable[Hashable]) -> NDArray[np.int64]:
@@ -69,30 +44,10 @@ def _numbered(keys: Iterable[Hashable]) -> NDArray[np.int64]:
     return np.array([number_of.setdefault(key, len(number_of)) for key in keys], dtype=np.int64)
 
 
-def _core(sentence: str) -> str:
-    """Its words, with one space between them."""
-    whole = " ".join(unicodedata.normalize("NFKC", sentence.casefold()).split())
-    bare = whole
-    for tag in TAGS:
-        bare = tag.sub("", bare).strip()
-    if re.fullmatch("[a-z]*", bare):  # in "ticket #7" or "see www.a.org", the tag is the message
-        bare = whole
-    return " ".join(WORD.findall(bare.replace("'", "").replace("’", ""))) or whole
-
-
-def _word_length(core: str) -> int:
-    """About how many of the core's pieces make one word."""
-    if core.isascii():
-        return 1
-    if re.search(f"[{SOUTH_EAST_ASIAN}]", core):
-        return 4
-    return 2 if re.search(f"[{CHINESE_OR_JAPANESE}]", core) else 1
-
-
 def _phrases(core: str, boilerplate: Set[int]) -> list[int]:
     """A checksum of each phrase, in order. Unlike `hash`, it is the same in every process."""
     pieces = core.encode(errors="replace").split(maxsplit=MOST_WORDS)[:MOST_WORDS]
-    runs = zip(*(pieces[start:] for start in range(PHRASE * _word_length(core))), strict=False)
+    runs = zip(*(pieces[start:] for start in range(PHRASE * word_length(core))), strict=False)
     return [phrase for phrase in map(crc32, map(b" ".join, runs)) if phrase not in boilerplate]
 
 
@@ -109,7 +64,7 @@ def _boilerplate(cores: Sequence[str]) -> set[int]:
     def has_own_passage(i: int) -> bool:
         runs = groupby(phrases[i], lambda phrase: in_all[phrase] == 1)
         longest = max((len(list(run)) for is_own, run in runs if is_own), default=0)
-        return longest >= (PHRASE + 1) * _word_length(sample[i])  # more than one word can change
+        return longest >= (PHRASE + 1) * word_length(sample[i])  # more than one word can change
 
     different = {*_originals(sample, set()), *filter(has_own_passage, range(len(sample)))}
     in_different = Counter(phrase for i in different for phrase in set(phrases[i]))
@@ -141,7 +96,7 @@ def _originals(cores: Sequence[str], boilerplate: Set[int]) -> list[int]:
 
 def _is_near_copy(shorter: str, longer: str, boilerplate: Set[int]) -> bool:
     ours, theirs = _phrases(shorter, boilerplate), _phrases(longer, boilerplate)
-    shared, word = set(ours) & set(theirs), _word_length(shorter)
+    shared, word = set(ours) & set(theirs), word_length(shorter)
     if longer.startswith(shorter):  # one was cut short, or the other was signed
         return len(ours) >= FEWEST_IF_CUT * word
     if len(ours) < FEWEST_IF_EDITED * word or len(shared) < SHARED * len(set(ours)):

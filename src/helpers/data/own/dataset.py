@@ -11,8 +11,9 @@ from typing import Any
 from helpers.data.examples import Examples, Text, same_text
 from helpers.data.own.copies import copy_groups
 from helpers.data.own.formats import open_sheet
-from helpers.data.own.labels import Label, classes_of, placeholders, single_labels
+from helpers.data.own.labels import Label, classes_of, placeholders
 from helpers.data.own.limits import MAX_TOKENS, MOST_ROWS, quoted
+from helpers.data.own.several import single_labels
 from helpers.data.own.sheet import HEAD, Request, Sheet
 from helpers.data.own.table import find_layout
 from helpers.errors import DataError
@@ -102,7 +103,7 @@ def read_labelled(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Read a file, a DataFrame, or a list of texts with a list of their `labels`.
+    """Read a file, a DataFrame, `Examples`, or a list of texts with a list of their `labels`.
 
     `text` and `label` name columns, and `sheet` a workbook's sheet, or they number them from 1.
     By default they are looked for. "title+body" joins columns, and a list of two makes pairs.
@@ -122,7 +123,8 @@ def read_labelled(
 
     read = list(layout.read(table, rows[layout.first :]))
     column = layout.label.name if layout.label else ""
-    label_of = single_labels(table, column, {number: cell for number, _, cell in read})
+    cells = {number: cell for number, _, cell in read}
+    label_of = single_labels(table, column, cells, as_they_stand=label is not None)
     labelled = {number: parts for number, parts, _ in read if number in label_of}
     table.note("Left out, with no text", [n for n, parts in labelled.items() if not any(parts)])
     lines = tuple(number for number, parts in labelled.items() if any(parts))

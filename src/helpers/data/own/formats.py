@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.data.own.delimited import DELIMITERS, NO_DELIMITER, Dialect, Line, sniff
-from helpers.data.own.header import names_columns
+from helpers.data.own.header import holds_name, names_columns
 from helpers.data.own.in_memory import open_objects
 from helpers.data.own.limits import MOST_BYTES, require_small, shown
 from helpers.data.own.lines import encoding_of, lines_of
@@ -16,6 +16,7 @@ from helpers.data.own.packed import open_parquet, open_workbook
 from helpers.data.own.records import open_json
 from helpers.data.own.sheet import HEAD, Request, Row, Sheet, as_text
 from helpers.errors import DataError, require
+from helpers.files import user_path
 
 JSON_OPENING = re.compile(r'\{ *"|\[ *\{ *"|(\[ *\{|\[|\{)$')
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,;]+)(?: ,)?(?!\S)")
@@ -26,9 +27,9 @@ def open_sheet(source: Any, labels: Any, request: Request) -> Sheet:
     """From a path, a DataFrame, or a list of texts with perhaps a list of their `labels`."""
     if not isinstance(source, str | PathLike):
         require(request.sheet is None, NO_SHEETS)
-        return open_objects(source, labels)
+        return open_objects(source, labels, request.labelled)
     require(labels is None, "A file brings its own labels. To name their column, use label=.")
-    path = Path(source).expanduser()
+    path = user_path(source)
     try:
         sheet = _open_file(path, request)
     except OSError as error:
@@ -70,7 +71,9 @@ def _open_lines(path: Path, rest: Iterator[Line], request: Request) -> Sheet:
     notes = []
     if request.labelled:
         dialect = sniff(head, DELIMITERS, least_fit=0.5)
-    elif path.suffix.lower() in (".csv", ".tsv"):
+    elif headed := _dialect_of_header(head, request):
+        dialect = headed
+    elif path.suffix.lower() in (".csv", ".tsv") or any(map(_is_later_column, request.text)):
         # Sentences are full of commas, so without labels a table has to prove itself.
         dialect = sniff(head, DELIMITERS, least_fit=0.8)
         if _is_punctuation(dialect, filled, request):
@@ -82,18 +85,34 @@ def _open_lines(path: Path, rest: Iterator[Line], request: Request) -> Sheet:
             )
     else:
         dialect = sniff(head, "\t", least_fit=0.8)
-        if dialect.width == 1:
+        if dialect.width == 1 and not holds_name(filled[:1], [*request.text, *request.usual]):
             dialect.quoting = False
     return Sheet(name, dialect.rows(lines), width=dialect.width, typed=False, notes=notes)
+
+
+def _dialect_of_header(head: Sequence[Line], request: Request) -> Dialect | None:
+    """A line at the top that names columns proves a table, whatever the file is called."""
+    top = [line for _, line in head if line.strip()][:3]
+    for delimiter in DELIMITERS:
+        header = next((line for line in top if delimiter in line), "")
+        if names_columns([cell.strip(' "') for cell in header.split(delimiter)], request):
+            # "Question, please" may be a text, so then the rows below must agree.
+            is_sure = header == top[0] and f"{delimiter} " not in header
+            dialect = sniff(head, delimiter, least_fit=0 if is_sure else 0.8)
+            if dialect.width > 1:
+                return dialect
+    return None
+
+
+def _is_later_column(name: str) -> bool:
+    return name.isdigit() and name != "1"
 
 
 def _is_punctuation(dialect: Dialect, lines: Sequence[str], request: Request) -> bool:
     """Whether the separator is a sentence's own. A writer puts a space after it; a program not."""
     if dialect.delimiter not in ",;" or len(request.usual) == 2:
         return False
-    if any(map(str.isdigit, request.text)) or names_columns(
-        lines[0].split(dialect.delimiter), request
-    ):
+    if any(map(str.isdigit, request.text)):
         return False
     spaced = [not re.search(rf"{dialect.delimiter}(?! |\d\d\d\b|$)", line) for line in lines]
     return sum(spaced) > 0.8 * len(lines)

@@ -8,6 +8,7 @@ from helpers.data.own.columns import (
     ID_NAMES,
     LABEL_NAMES,
     NUMBER,
+    SURE_LABEL_NAMES,
     TEXT_NAMES,
     Cells,
     Column,
@@ -80,6 +81,15 @@ def find_header(rows: Sequence[Cells], request: Request) -> tuple[int | None, in
         if _is_heading(last) or (len(above) == title + 1 and _heads_numbers(last, columns)):
             return len(above) - 1, len(above)
     return None, title
+
+
+def may_be_data(text: Column, label: Column, request: Request) -> bool:
+    """Whether what was taken for these columns' names could be a text and its rare label."""
+    is_named = holds_name([text.name, label.name], [*request.text, request.label])
+    is_known = label.words & SURE_LABEL_NAMES or (text.words and text.words <= KNOWN_NAMES)
+    if is_named or is_known or label.numeric:
+        return False
+    return " " in text.name or any(len(value) <= len(text.name) for value in text.values)
 
 
 def _is_heading(row: Cells) -> bool:

@@ -4,13 +4,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
+from helpers.data.examples import SCORES, Examples
 from helpers.data.own.records import from_records
 from helpers.data.own.sheet import Sheet, as_text, plain
 from helpers.errors import require
 
 
-def open_objects(source: Any, labels: Any) -> Sheet:
+def open_objects(source: Any, labels: Any, labelled: bool) -> Sheet:
     """Rows are numbered by their position, whatever the index is."""
+    if isinstance(source, Examples):
+        require(labels is None, "Examples bring their own labels, so give no others.")
+        require(
+            not labelled or source.classes != SCORES,
+            "These examples have scores, not classes. Sort the scores into classes, and give the "
+            "texts and those labels as two lists.",
+        )
+        source, labels = source.texts, source.labels if labelled else None
     if hasattr(source, "to_pandas"):  # the tables of Hugging Face, Arrow and Polars
         source = source.to_pandas()
     if hasattr(source, "columns"):
@@ -35,8 +44,8 @@ def open_objects(source: Any, labels: Any) -> Sheet:
     require(
         len(labels) == len(texts), f"There are {len(texts):,} texts but {len(labels):,} labels."
     )
-    labelled = ((n, [*cells, label]) for (n, cells), label in zip(texts, labels, strict=True))
-    return Sheet(sheet.name, labelled, sheet.unit, [*header, "label"])
+    both = ((n, [*cells, label]) for (n, cells), label in zip(texts, labels, strict=True))
+    return Sheet(sheet.name, both, sheet.unit, [*header, "label"])
 
 
 def _is_listlike(value: Any) -> bool:

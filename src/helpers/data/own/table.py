@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any
 
 from helpers.data.examples import Text
-from helpers.data.own.choosing import doubts, find_label, find_text
+from helpers.data.own.choosing import doubts, find_label, find_text, is_from_prodigy, stand_in
 from helpers.data.own.columns import Column, columns_of, join_name, joined, named, names_of
-from helpers.data.own.header import find_header, holds_name
+from helpers.data.own.header import find_header, holds_name, may_be_data
 from helpers.data.own.limits import MOST_COLUMNS, quoted
 from helpers.data.own.sheet import HEAD, Request, Row, Sheet, as_text
 from helpers.errors import DataError, require
@@ -98,7 +98,10 @@ def find_layout(sheet: Sheet, rows: list[Row], request: Request) -> Layout:
         text, label = _choose(sheet, columns, request, bool(header), len(rows) < HEAD)
     except DataError as error:
         raise DataError(f"{sheet.name}: {error}{warned}") from None
-    verdict = next((c for c in columns if label and c.is_verdict and c is not label), None)
+    if label and header and not sheet.header and may_be_data(text[0][0], label, request):
+        sheet.note(f"Left out, as the header ({quoted(header)})", [rows[first - 1][0]])
+    verdicts = [c for c in columns if label and c.is_verdict and c is not label]
+    verdict = verdicts[0] if verdicts and is_from_prodigy(columns) else None
     return Layout(header, first, width, text, label, verdict)
 
 
@@ -140,6 +143,8 @@ def _choose(
                 f"There is no header, so {names_of(found)} was taken for the text, and not "
                 f"{names_of(unread)}. If each line is one whole text, save the file as .txt."
             )
+        if has_header and request.usual:
+            sheet.notes += stand_in(found, others, request.usual)
         is_part = len(columns) > 1 or holds_name([found[0].name], request.usual)
         if is_part and any("+" in name for name in request.usual):
             sheet.notes.append(
