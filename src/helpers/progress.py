@@ -1,9 +1,9 @@
-"""Progress bars: on standard error, with the time left, and only where somebody is watching."""
+"""Progress bars: with the time left, and only where somebody is watching."""
 
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from tqdm import tqdm
 
@@ -25,9 +25,16 @@ def is_watched() -> bool:
     return sys.stderr.isatty() or in_live_notebook()
 
 
+def bar_stream() -> TextIO:
+    """Standard error, but not in a notebook, where even a cleared bar leaves a red strip there."""
+    return sys.stdout if in_live_notebook() else sys.stderr
+
+
 def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     """Iterate with a text bar. A widget bar would leave state in the saved notebook."""
-    return tqdm(items, desc=description, disable=not is_watched(), leave=False, delay=1)
+    return tqdm(
+        items, description, file=bar_stream(), disable=not is_watched(), leave=False, delay=1
+    )
 
 
 def duration(seconds: float) -> str:

@@ -2,14 +2,14 @@
 
 import hashlib
 import os
-import sys
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from helpers.errors import DataError, DataUnreachableError
 from helpers.files import explain_write_errors, home
-from helpers.progress import is_watched
+from helpers.progress import bar_stream, is_watched
 
 TIMEOUT_SECONDS = (3, 10)  # to connect, and between two packets: an offline reader learns it soon
 
@@ -49,7 +49,7 @@ def fetch(file: RemoteFile) -> Path:
         failures.append("the copy on disk has the wrong checksum")
 
     if file.megabytes:
-        print(f"Downloading {file.megabytes} MB to {cached}, once.", file=sys.stderr, flush=True)
+        print(f"Downloading {file.megabytes} MB to {cached}, once.", file=bar_stream(), flush=True)
     for url in file.urls:
         try:
             download(url, file, cached)
@@ -85,7 +85,7 @@ def download(url: str, file: RemoteFile, target: Path) -> None:
     pooch.get_logger().setLevel("WARNING")
     with_bar = file.megabytes > 0 and is_watched()
     get = pooch.HTTPDownloader(with_bar, chunk_size=1 << 16, timeout=TIMEOUT_SECONDS)
-    with explain_write_errors(target):
+    with explain_write_errors(target), redirect_stderr(bar_stream()):
         try:
             pooch.retrieve(url, file.sha256, target.name, target.parent, downloader=get)
         except requests.HTTPError as error:

@@ -15,7 +15,7 @@ from transformers.utils import logging as transformers_logging
 from helpers.errors import ModelError, ResourceError
 from helpers.files import is_disk_full
 from helpers.models.memory import is_out_of_memory
-from helpers.progress import in_live_notebook
+from helpers.progress import bar_stream, in_live_notebook
 
 LARGE_BYTES = 10_000_000
 TOKENIZER_FILES = (
@@ -47,6 +47,7 @@ def download_bar(model: str) -> type:
     """A bar for the weights of `model`. The hub makes one only for a file that it has to fetch."""
     # Asked here, because only the thread that runs a cell can tell who is running it.
     watched = sys.stderr.isatty() or in_live_notebook()
+    stream = bar_stream()
     kept_in_a_page = "ipykernel" in sys.modules and not watched  # as under papermill
 
     class Bar(tqdm):  # type: ignore[type-arg]
@@ -55,9 +56,9 @@ def download_bar(model: str) -> type:
             is_first = position == 0  # a second bar would follow the same file onto the disk
             if is_first and size >= LARGE_BYTES and not kept_in_a_page:
                 where = constants.HF_HUB_CACHE
-                print(f"Downloading {model} ({size / 1e6:,.0f} MB) to {where}", file=sys.stderr)
+                print(f"Downloading {model} ({size / 1e6:,.0f} MB) to {where}", file=stream)
             options |= {"desc": "downloading", "bar_format": None, "leave": False, "delay": 0.5}
-            options["disable"] = not (watched and is_first)
+            options |= {"file": stream, "disable": not (watched and is_first)}
             super().__init__(*items, **options)
 
     return Bar
