@@ -113,7 +113,7 @@ def test_the_band_admits_every_recorded_seed(shipped):
     repeated = {run: seeds for (run, _), seeds in cells.items() if len(seeds) > 1}
     assert {"mrpc", "sst5", "quora", "stsb-course", "trec"} <= {run.dataset for run in repeated}
     for run, seeds in repeated.items():
-        assert all(within_band(one, other) for one, other in permutations(seeds, 2)), run
+        assert all(within_band(*pair, run.train_size) for pair in permutations(seeds, 2)), run
 
 
 def test_smart_is_compared_with_the_very_runs_of_the_mrpc_table():

@@ -74,8 +74,15 @@ def test_a_missing_rival_is_an_error_and_not_a_score_of_zero():
 
 
 def test_the_band_admits_another_seed_but_not_a_failed_run():
-    assert within_band(right_on_first(820), right_on_first(840))
-    assert not within_band(right_on_first(665), right_on_first(840))
+    assert within_band(right_on_first(820), right_on_first(840), labels=3668)
+    assert not within_band(right_on_first(665), right_on_first(840), labels=3668)
+
+
+def test_the_band_allows_for_seed_variance_only_where_labels_are_few():
+    unlucky, lucky = right_on_first(600), right_on_first(740)  # each 7 points from their mean
+    assert within_band(unlucky, lucky, labels=100)
+    assert within_band(unlucky, lucky, labels=200)
+    assert not within_band(unlucky, lucky, labels=2000)
 
 
 def fold(rng, chance, size=100):

@@ -212,14 +212,17 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
     return _from_variances(value, parts, min(e.seeds for e in estimates))
 
 
-def within_band(live: Outcomes, recorded: Outcomes) -> bool:
+def within_band(live: Outcomes, recorded: Outcomes, labels: int) -> bool:
     """Whether a rerun's accuracy, or correlation, is where the recorded one says it should be.
 
     Other hardware draws other dropout masks, so a rerun is in effect another seed. The band is
-    four standard errors of the difference between two such scores on a test set of this size.
+    four standard errors of the difference between two such scores. It counts the size of the test
+    set, and the seed variance of a training on this many `labels`: a standard deviation of
+    7 points up to 200 labels, and in inverse proportion beyond.
     """
     metric = "pearson" if recorded.scored else "accuracy"
     expected = score(recorded, metric)
     variance = (1 - expected**2) ** 2 if recorded.scored else expected * (1 - expected)
-    standard_error = math.sqrt(2 * variance / len(recorded.labels))
+    between_seeds = 0.07 * min(1, 200 / labels)
+    standard_error = math.sqrt(2 * (variance / len(recorded.labels) + between_seeds**2))
     return abs(score(live, metric) - expected) <= 4 * standard_error
