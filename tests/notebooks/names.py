@@ -6,6 +6,9 @@ from collections import defaultdict
 from types import CodeType
 
 RUN_AT_ONCE = {"<module>", "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"}
+GENERATOR = re.compile(
+    r"^(\w+) = [\w.]*(?:default_rng|Generator)\([^()]*\)(?!\.(?!manual_seed))", re.MULTILINE
+)
 
 
 def uses(code, deferred=False):
@@ -33,5 +36,5 @@ def unsafe_names(sources):
                 binders[name].add(place)
             elif use == "read later" or place not in binders[name]:
                 shared.add(name)
-    generators = re.findall(r"^(\w+) = [\w.]*(?:default_rng|Generator)\(", "\n".join(sources), re.M)
+    generators = GENERATOR.findall("\n".join(sources))
     return sorted(name for name in shared if len(binders[name]) > 1 or name in generators)

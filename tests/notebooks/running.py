@@ -7,8 +7,7 @@ import nbformat
 from book._tools.execute import chapters
 
 # Their checks are bare assertions, and running a cell again may change its result.
-NOT_YET_HELD = {"01", "03", "04", "05", "06", "07", "10", "11"}
-NOT_YET_HELD |= {"08", "09", "12", "13", "14", "15", "16", "18"}
+NOT_YET_HELD = {"08", "09", "12", "13", "14", "15", "16", "18"}
 HELD = [number for number in chapters() if number not in NOT_YET_HELD]
 
 
@@ -39,7 +38,7 @@ def printed(notebook):
     return "\n".join(o.get("text") or o.get("data", {}).get("text/markdown", "") for o in outputs)
 
 
-def instrumented(number, after_setup, at_the_end):
+def instrumented(number, after_setup, at_the_end=""):
     """A chapter with two more cells of code."""
     notebook = read(number)
     place = notebook.cells.index(cells(notebook, "setup")[0]) + 1

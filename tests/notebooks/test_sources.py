@@ -2,6 +2,8 @@
 
 import ast
 import re
+from pathlib import Path
+from subprocess import CompletedProcess
 
 import nbformat
 import pytest
@@ -90,6 +92,32 @@ def test_no_cell_rebinds_a_name_that_another_needs(number):
 )
 def test_unsafe_names_are_told_from_scratch_names(sources, unsafe):
     assert unsafe_names(sources) == unsafe
+
+
+def test_the_set_up_cell_gives_pip_a_name_that_it_takes_for_a_second_download(
+    tmp_path, monkeypatch
+):
+    (tmp_path / downloads.WHEEL.replace(".whl", " (1).whl")).write_text("wheel", encoding="utf-8")
+    installed = []
+
+    def pip(command, **_):
+        wheel = Path(command[-1])
+        installed.append((wheel.name, wheel.read_text(encoding="utf-8")))
+        return CompletedProcess(command, 0)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("importlib.metadata.distributions", lambda name: [])
+    monkeypatch.setattr("subprocess.run", pip)
+    exec(cells(read("02"), "setup")[0].source, {"SOURCE": ""})
+    assert installed == [(downloads.WHEEL, "wheel")]
+
+
+@each_chapter
+def test_it_asks_for_a_gpu_only_if_it_has_an_encoder(number):
+    notebook = read(number)
+    assert ("accelerator" in notebook.metadata) == (
+        "model =" in cells(notebook, "parameters")[0].source
+    )
 
 
 def test_one_setting_stamps_the_notebooks_and_aims_the_colab_links(tmp_path, monkeypatch):

@@ -1,165 +1,21 @@
 """The chapters under conditions that the site's build does not try."""
 
 import re
-import shutil
 import subprocess
 
 import nbformat
 import papermill
 import pytest
 
-from book._tools.execute import CELL_TIMEOUT_SECONDS, EXECUTED, chapters
+from book._tools.execute import CELL_TIMEOUT_SECONDS, chapters
 from helpers.models.pretrained import Pretrained
-from tests.notebooks.running import cells, printed, read, with_solutions
-from tests.support import ROOT, python, real_data, save_tiny_bert
+from tests.notebooks import breakages
+from tests.notebooks.breakages import BREAKAGES
+from tests.notebooks.running import HELD, cells, code, instrumented, printed, read, with_solutions
+from tests.support import ROOT, real_data, save_tiny_bert
 
 pytestmark = pytest.mark.slow
 THEORY = [n for n in chapters() if "model =" not in cells(read(n), "parameters")[0].source]
-
-# what is broken: the chapter that must notice, the file, the code, its replacement, and the
-# assertion that must fail
-BREAKAGES = {
-    "a term left out of the bound": (
-        "02",
-        "theory/bounds.py",
-        "elimination_size(on_s,",
-        "elimination_size(predictors,",
-        'verdict.outcome == "holds"',
-    ),
-    "a pretext task that scores nothing": (
-        "01",
-        "methods/pretext.py",
-        ".square() * hidden)",
-        ".square() * hidden * 0)",
-        "np.mean(losses[-50:])",
-    ),
-    "a VC bound without its dimension": (
-        "03",
-        "theory/bounds.py",
-        "dimension * math.log2(12 / epsilon)",
-        "0",
-        '== {"holds"}',
-    ),
-    "1 / epsilon for noisy labels": (
-        "04",
-        "theory/bounds.py",
-        "if perfect_predictor else estimation_size",
-        "",
-        '["holds", "violated", "violated"]',
-    ),
-    "a pruned class that counts no decoy": (
-        "05",
-        "theory/decoys.py",
-        "return sum(g.count for g in (self.best,",
-        "return 1 if threshold < 1 else sum(g.count for g in (self.best,",  # |H| stays right
-        '["holds", "holds", "violated", "violated"]',
-    ),
-    "a covering bound without B": (
-        "06",
-        "theory/bounds.py",
-        "epsilon / (2 * largest_loss)",
-        "epsilon / 2",
-        "f.outcome for f in tested",
-    ),
-    "a mask that hides nothing": (
-        "07",
-        "methods/pretext.py",
-        "x.masked_fill(hidden, 0.0)",
-        "x",
-        "when_masked - x[..., 0]",
-    ),
-    "noise measured per coordinate": (
-        "10",
-        "theory/two_views.py",
-        "np.sum(self.hiss**2",
-        "np.mean(self.hiss**2",
-        "exact <= world.bound()",
-    ),
-    "CCA without whitening": (
-        "11",
-        "methods/cca.py",
-        "svd(whiten_1 * cross * whiten_2.T",
-        "svd(cross",
-        "no weight on either clue",
-    ),
-    "a dropped attention mask": (
-        "08",
-        "models/attention.py",
-        "if mask is not None:",
-        "if False:",
-        "with_mask < 1e-4",
-    ),
-    "attention across packed texts": (
-        "08",
-        "models/attention.py",
-        "batch.mask[:, None, None, :]",
-        "None",
-        "attend(*packed",
-    ),
-    "a rate of zero": (
-        "08",
-        "training/loop.py",
-        'group["lr"] = step.rate',
-        'group["lr"] = 0.0',
-        "curve.train_loss[-10:]",
-    ),
-    "shuffled labels": (
-        "09",
-        "methods/finetune.py",
-        "train.texts, train.labels",
-        "train.texts, train.with_shuffled_labels(0).labels",
-        "pre-training wins",
-    ),
-    "a stack that judges its parts on rows they have seen": (
-        "12",
-        "methods/stacking.py",
-        "fit(train.take(seen), validation)",
-        "fit(train, validation)",
-        "cnn_seen > cnn_unseen",
-    ),
-    "adapters that train all of BERT": (
-        "13",
-        "models/adapters.py",
-        "isinstance(module, nn.LayerNorm)",
-        "True",
-        "not moved(adapter",
-    ),
-    "an adversary that never climbs": (
-        "14",
-        "methods/smart.py",
-        "delta.detach() + eta * direction",
-        "delta.detach()",
-        "shares[epsilon, steps]",
-    ),
-    "a task whose batches are skipped": (
-        "15",
-        "training/schedule.py",
-        "for i in shuffled_range(len(batches), seed)]",
-        "for i in shuffled_range(len(batches) * 2 // 3, seed)]",
-        "every label of every task",
-    ),
-    "a cached gradient that is never sent back whole": (
-        "16",
-        "methods/contrastive.py",
-        "ctx.encode(), cached_gradient)",
-        "ctx.encode()[:1], cached_gradient[:1])",
-        "errors[0] < 1e-3",
-    ),
-    "a test of the winner that ignores how many were tried": (
-        "17",
-        "practice/scores.py",
-        "0.025 / tried",
-        "0.025",
-        "corrected_test < 0.06",
-    ),
-    "a rule that waits for every interval to object": (
-        "18",
-        "experiments/claims/rules.py",
-        "any(outside)",
-        "all(outside)",
-        "caught > 0.95",
-    ),
-}
 
 
 def run(notebook, folder, **parameters):
@@ -174,25 +30,39 @@ def run(notebook, folder, **parameters):
 
 
 @pytest.mark.parametrize("breakage", BREAKAGES)
-def test_a_broken_method_turns_its_chapter_red_with_every_cache_warm(breakage, tmp_path):
-    number, file, right, wrong, assertion = BREAKAGES[breakage]
-    for folder in ("src/helpers", "book", "notebooks", EXECUTED.relative_to(ROOT)):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+def test_a_broken_method_turns_its_chapter_red(breakage, tmp_path):
+    number, words = BREAKAGES[breakage]
+    call = f"import runpy; runpy.run_path({breakages.__file__!r})[{breakage!r}]()"
+    with pytest.raises(papermill.PapermillExecutionError) as failure:
+        run(instrumented(number, call), tmp_path, scale="quick")
+    assert failure.value.ename == "AssertionError", failure.value
+    if number in HELD:
+        assert words in failure.value.evalue
+    else:
+        plain = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(failure.value.traceback))
+        assert words in re.findall(r"^-+> .*", plain, re.MULTILINE)[-1]  # the innermost frame
 
-    def build():
-        environment = {"PYTHONPATH": tmp_path / "src", "CHAPTERS": number}
-        return python("-m", "book._tools.execute", cwd=tmp_path, **environment)
 
-    assert "unchanged" in build().stdout, "run `make book` first"
-    path = tmp_path / "src" / "helpers" / file
-    source = path.read_text(encoding="utf-8")
-    assert source.count(right) == 1
-    path.write_text(source.replace(right, wrong), encoding="utf-8")
-    failed = build()
-    assert failed.returncode == 1
-    assert "AssertionError" in failed.stderr
-    plain = re.sub(r"\x1b\[[\d;]*m", "", failed.stderr)
-    assert assertion in re.findall(r"^-+> .*", plain, re.MULTILINE)[-1]  # the innermost frame
+def test_every_chapter_has_a_broken_method_to_notice():
+    assert {number for number, _ in BREAKAGES.values()} == set(chapters())
+
+
+@pytest.mark.parametrize("number", HELD)
+def test_after_run_all_any_cell_gives_the_same_output_again(number, tmp_path):
+    notebook = with_solutions(read(number))
+    first = code(notebook)
+    # From the last to the first, each with the cell after it, which shows what it has computed.
+    order = [i for place in reversed(range(2, len(first) - 1)) for i in (place, place + 1)]
+    notebook.cells += [nbformat.v4.new_code_cell(first[i].source) for i in order]
+    executed = code(run(notebook, tmp_path))
+    for i, again in zip(order, executed[len(first) :], strict=True):
+        assert shown_by(again) == shown_by(executed[i]), again.source
+
+
+def shown_by(cell):
+    """Printed text may arrive in any number of pieces."""
+    text = "".join(output.get("text", "") for output in cell.outputs)
+    return text, [output.data for output in cell.outputs if "data" in output]
 
 
 @pytest.mark.parametrize("number", chapters())

@@ -43,6 +43,17 @@ def test_a_widget_redraws():
     assert picture.value == before
 
 
+def test_names_get_a_menu_and_a_slider_says_its_value():
+    sliders = Sliders(line, {"slope": [0.5, 2], "style": [":", "-"]})
+    slider, menu, picture = sliders.as_widget().children
+    assert (type(slider).__name__, type(menu).__name__) == ("SelectionSlider", "Dropdown")
+    before, menu.index = picture.value, 0
+    assert picture.value != before
+    page = sliders.as_html()
+    assert re.findall(r'<input [^>]*aria-valuetext="(.*?)"', page) == ["2"]
+    assert '<option value="0">:</option><option value="1" selected>-</option></select>' in page
+
+
 def test_a_figure_without_alt_text_is_refused():
     with pytest.raises(SettingError, match="docstring"):
         Sliders(lambda slope: line(slope), {"slope": [1, 2]})
