@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from helpers.data.datasets import BUILT_IN, DATASETS
-from helpers.experiments import status
+from helpers.experiments import costs, status
 from helpers.experiments.cs224n import EPSILON, SHORT_STEPS, task_runs
 from helpers.experiments.plans import PENALTY, PLANS, plans_and_tiers
 from helpers.experiments.protocols import method_for, multitask_for
@@ -17,7 +17,7 @@ from helpers.experiments.simpletran import (
 )
 from helpers.experiments.statistics import score, within_band
 from helpers.experiments.tables import Table
-from helpers.experiments.tiers import TIERS
+from helpers.experiments.tiers import TIERS, with_settings
 from helpers.methods import METHODS
 from helpers.models.batch import tokenize
 from helpers.models.hardware import Hardware
@@ -127,6 +127,23 @@ def test_the_record_holds_every_run_of_all_but_the_unfinished_tiers(shipped):
     for plan, tier in plans_and_tiers():
         is_whole = recorded.issuperset(PLANS[plan].runs(tier)) and not PLANS[plan].waiting(tier)
         assert is_whole == (plan not in UNFINISHED[tier]), (plan, tier)
+
+
+@pytest.mark.parametrize("model", ["tiny", "small"])
+def test_the_price_knows_each_encoders_size(model):
+    weights = sum(p.numel() for p in Pretrained.find(model).encoder().layers.parameters())
+    assert status.LAYER_WEIGHTS[model] == pytest.approx(weights, rel=0.02)
+
+
+def test_a_tiny_encoders_price_is_mostly_its_steps_and_bert_bases_its_tokens(monkeypatch):
+    def dearer_by(model):
+        run = simpletran_run("mpqa", "finetune", model)
+        prices = [status.estimated_seconds([with_settings(run, batch_size=n)]) for n in (16, 32)]
+        return prices[0] / prices[1]
+
+    monkeypatch.setattr(status, "best_hardware", Hardware)
+    monkeypatch.setattr(costs, "operations_per_second", lambda hardware: 75e9)
+    assert dearer_by("bert-base") < 1.3 < 1.7 < dearer_by("tiny")
 
 
 def test_tasks_that_share_an_encoder_share_its_capped_steps_in_the_price():
