@@ -15,7 +15,7 @@ import torch
 
 from helpers.methods.cnn import CNN_TRAINING
 from helpers.methods.registry import MethodSpec
-from helpers.methods.settings import with_settings
+from helpers.methods.settings import changed
 from helpers.models.hardware import DTYPES, Hardware
 from helpers.training.schedule import TrainingSettings
 
@@ -54,7 +54,7 @@ class Workload:
         """To train the small encoder, once. Several methods may share that."""
         if not self.spec.cnn_fits:
             return 0.0
-        epochs = self._epochs(with_settings(CNN_TRAINING, self.settings.get("cnn", {})))
+        epochs = self._epochs(changed(CNN_TRAINING, self.settings.get("cnn", {})))
         return LOADING_SECONDS / 2 + self._cnn_epoch_seconds() * epochs
 
     def _cnn_epoch_seconds(self) -> float:

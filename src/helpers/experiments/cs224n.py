@@ -6,6 +6,7 @@ from dataclasses import replace
 from helpers.data.datasets import dataset_spec, training_sizes
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
+from helpers.methods.registry import method_spec
 
 SWEEP_EPSILONS = (1e-5, 1e-4, 1e-3, 3e-3, 1e-2)
 # The small encoder's is the sweep's choice; a test holds that the record agrees. BERT-base's
@@ -94,9 +95,9 @@ def task_runs(
     settings: dict[str, object] = {"validation_size": 400}
     if size and model == "small":
         settings["test_size"] = TEST_SAMPLE
-    if method == "constant":
+    if not method_spec(method).has_encoder:
         return [Run(task, method, "", n, seed, settings) for task, n in sizes.items()]
-    if method != "frozen":  # heads on a frozen encoder share nothing, so each is fitted alone
+    if method_spec(method).trains_encoder:  # heads on a frozen encoder are each fitted alone
         settings |= {"tasks": sizes, "rate": peak_rate(model)}
         settings |= {"epochs": 2, "batch_size": 16} if size else {"epochs": 1, "batch_size": 32}
     if method == "smart":

@@ -11,6 +11,7 @@ from helpers.experiments import cs224n, longer, robustness, simpletran, sweeps, 
 from helpers.experiments.choices import is_waiting
 from helpers.experiments.run import Run
 from helpers.experiments.tiers import TIERS, peak_rate, variant_of, with_settings
+from helpers.methods.registry import method_spec
 
 MRPC_SIZES = (200, 500, 1000, 2000, 3668)
 SCRATCH_METHODS = ("scratch", "scratch-l1", "scratch-l2")
@@ -23,10 +24,10 @@ SWEEP_PENALTIES, SWEEP_SIZE = (1e-3, 1e-1, 1e1), 500
 
 def mrpc_run(method: str, model: str, size: int, seed: int = 0) -> Run:
     """One cell of the MRPC table. All trained rows get the same steps at the same rate."""
-    if method == "constant":
+    if not method_spec(method).has_encoder:
         return Run("mrpc", method, "", size, seed)
     settings: dict[str, object] = {"max_length": 128}
-    if method != "frozen":
+    if method_spec(method).trains_encoder:
         settings |= {"rate": peak_rate(model), "epochs": 3, "batch_size": 32, "min_steps": 48}
     if method in PENALTY:
         settings["penalty"] = PENALTY[method]
@@ -35,10 +36,10 @@ def mrpc_run(method: str, model: str, size: int, seed: int = 0) -> Run:
 
 def sentiment_run(dataset: str, method: str, model: str, seed: int = 0) -> Run:
     """One cell of the sentiment table. CFIMDB's reviews are long, so few fit in memory at once."""
-    if method == "constant":
+    if not method_spec(method).has_encoder:
         return Run(dataset, method, "", SENTIMENT_SIZES[dataset], seed)
     settings: dict[str, object] = {"max_length": 512 if dataset == "cfimdb" else 128}
-    if method != "frozen":
+    if method_spec(method).trains_encoder:
         settings |= {"rate": peak_rate(model), "epochs": 2, "batch_size": 32}
         if dataset == "cfimdb":
             settings |= {"batch_size": 16, "micro_batch_size": 8}

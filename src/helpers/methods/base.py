@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from helpers.data import Examples, Text
 from helpers.errors import SettingError
-from helpers.methods.settings import with_settings
+from helpers.methods.settings import changed
 
 if TYPE_CHECKING:
     from helpers.training.checkpoint import Checkpoint
@@ -58,7 +58,7 @@ class Method(ABC):
     def from_settings(cls, **settings: object) -> Self:
         """The method with these settings, whether they are its own fields or those of a group."""
         own = {f.name: settings.pop(f.name) for f in fields(cls) if f.name in settings}
-        return with_settings(cls(**own), settings)
+        return changed(cls(**own), settings)
 
     @classmethod
     def suggest_settings(cls, situation: Situation) -> dict[str, object]:

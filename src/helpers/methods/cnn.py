@@ -57,7 +57,8 @@ class Cnn(FineTune):
     def embed(self, texts: Sequence[Text]) -> Array:
         """(texts, 384): what the head reads. Every merge asks again for the same three splits."""
         if (key := tuple(texts)) not in self.embedded_:
-            self.embedded_ = dict(list(self.embedded_.items())[-2:])
+            if len(self.embedded_) == 3:
+                del self.embedded_[next(iter(self.embedded_))]  # the oldest
             self.embedded_[key] = infer(self.cnn_.summarize, self.tokenize(texts), self.hardware)
         return self.embedded_[key].double().numpy()
 

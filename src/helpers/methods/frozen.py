@@ -32,7 +32,7 @@ class OnFrozenVectors(EncoderMethod):
     def embed(self) -> Embeds:
         """The function from texts to their vectors, (texts, d)."""
         reading = (self.model, self.max_length, self.hardware, self.first_token)
-        embed = self.embedder or self.shared.once(
+        embed = self.embedder or self.shared.reuse(
             reading, lambda: Remembered(Embedder(*reading), self.shared.folder)
         )
         self.revision_ = embed.revision

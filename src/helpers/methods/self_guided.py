@@ -24,7 +24,7 @@ from helpers.errors import require, require_known
 from helpers.methods.contrastive import all_views_loss, encode_in_chunks, nt_xent
 from helpers.methods.finetune import describe_training
 from helpers.methods.measures import correlation
-from helpers.methods.similarity import POOLINGS, Cosine, pool
+from helpers.methods.similarity import POOLINGS, Cosine, pool_tokens
 from helpers.methods.with_encoder import arrays_of
 from helpers.models.batch import Batch
 from helpers.models.encoder import Encoder, reset_weights
@@ -78,7 +78,9 @@ class SelfGuidance:
     def views(self, batch: Batch) -> Tensor:
         """(b, K, d): each layer of the fixed copy, pooled. SG keeps one of them, at random."""
         states = self.fixed.hidden_states(batch)
-        h = torch.stack([pool(state, batch, self.guidance.pooling) for state in states], dim=1)
+        h = torch.stack(
+            [pool_tokens(state, batch, self.guidance.pooling) for state in states], dim=1
+        )
         if self.guidance.all_views:
             return h
         drawn = torch.randint(len(states), (len(h),), device=h.device)

@@ -23,7 +23,7 @@ def setting_names(holder: "DataclassInstance") -> list[str]:
     return grouped + [field.name for field in fields(holder) if field.name not in groups]
 
 
-def with_settings(holder: Holder, settings: Mapping[str, Any]) -> Holder:
+def changed(holder: Holder, settings: Mapping[str, Any]) -> Holder:
     """The dataclass with these settings changed. An unknown name is an error."""
     known, changes = setting_names(holder), dict(settings)
     for name in settings:
@@ -32,5 +32,5 @@ def with_settings(holder: Holder, settings: Mapping[str, Any]) -> Holder:
     for name in getattr(holder, "setting_groups", ()):
         group = getattr(holder, name)
         if its_own := {key: changes.pop(key) for key in setting_names(group) if key in changes}:
-            changes[name] = with_settings(group, its_own)
+            changes[name] = changed(group, its_own)
     return replace(holder, **changes) if changes else holder

@@ -16,7 +16,7 @@ class Shared:
         self.seconds_saved = 0.0  # so that a method can be charged for work that it reused
         self._made: dict[Hashable, tuple[object, float]] = {}
 
-    def once(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def reuse(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """What `make` returns. `key` must hold everything that this depends on."""
         if key in self._made:
             self.seconds_saved += self._made[key][1]

@@ -19,7 +19,7 @@ from helpers.models.hardware import explain_out_of_memory
 POOLINGS = ("cls", "mean", "max")
 
 
-def pool(tokens: Tensor, batch: Batch, pooling: str) -> Tensor:
+def pool_tokens(tokens: Tensor, batch: Batch, pooling: str) -> Tensor:
     """(T, d) -> (B, d): each text's first token, its mean, or its largest value per coordinate."""
     if pooling == "cls":
         return tokens[batch.starts]
@@ -63,4 +63,4 @@ class Untuned(Cosine):
     def sentence_vectors(self, batch: Batch) -> Tensor:
         states = self.encoder_.hidden_states(batch)
         require(-len(states) <= self.layer < len(states), f"There is no layer {self.layer}.")
-        return pool(states[self.layer], batch, self.pooling)
+        return pool_tokens(states[self.layer], batch, self.pooling)

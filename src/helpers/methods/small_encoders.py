@@ -11,7 +11,7 @@ from helpers.errors import SettingError
 from helpers.methods.base import Array, Saved, Situation
 from helpers.methods.cnn import CNN_TRAINING, Cnn
 from helpers.methods.frozen import Frozen
-from helpers.methods.settings import with_settings
+from helpers.methods.settings import changed
 from helpers.methods.with_encoder import EncoderMethod
 from helpers.models.words import WordVectors, word_vectors
 
@@ -39,7 +39,7 @@ class WithSmallEncoder(EncoderMethod):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.cnn_training = with_settings(CNN_TRAINING, self.cnn)
+        self.cnn_training = changed(CNN_TRAINING, self.cnn)
 
     @classmethod
     def suggest_settings(cls, situation: Situation) -> dict[str, object]:
@@ -57,7 +57,7 @@ class WithSmallEncoder(EncoderMethod):
             return Frozen(embedder=bag).fit(train, validation)
 
         recipe = (self.small, self.vectors, self.cnn_training, self.max_length, self.hardware)
-        return self.shared.once((recipe, self.seed, train, validation), fit)
+        return self.shared.reuse((recipe, self.seed, train, validation), fit)
 
     def _cnn(self, vectors: str) -> Cnn:
         return Cnn(

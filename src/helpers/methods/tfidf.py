@@ -59,6 +59,7 @@ class Tfidf(Method):
     def export(self, folder: Path) -> Arrays:
         terms = list(self.counter_.get_feature_names_out())
         (folder / TERMS_FILE).write_text(json.dumps(terms), encoding="utf-8")
+        # Format 1 cut texts by another pattern, so the array "any_script" marks today's.
         return {"idf": self.counter_.idf_, "any_script": np.ones(1), **self.head_.export()}
 
     def restore(self, saved: Saved) -> Self:

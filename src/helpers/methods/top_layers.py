@@ -50,7 +50,7 @@ class TopLayers(FineTune):
 
         depth, self.encoder_ = total - layers, bert.eval().to(self.hardware.device)
         key = ("lower layers", self.revision_, depth, self.hardware)
-        cache = Cache() if self.start or self.from_scratch else self.shared.once(key, Cache)
+        cache = Cache() if self.start or self.from_scratch else self.shared.reuse(key, Cache)
         self.lower_ = LowerLayers(bert, depth, self.hardware, cache)
         classifier.encoder = UpperLayers(bert, depth)
         return classifier
