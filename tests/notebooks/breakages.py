@@ -189,7 +189,7 @@ def a_test_of_the_winner_that_ignores_how_many_were_tried():
     Scorer.beats_constant = lambda self, answers, metric, tried: beats(self, answers, metric, 1)
 
 
-@noticed_by("18", "caught > 0.95")
+@noticed_by("18", "Expected the rule to catch a worse method")
 def a_rule_that_waits_for_every_interval_to_object():
     from helpers.experiments.claims.rules import direction_of
 
