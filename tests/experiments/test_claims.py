@@ -59,9 +59,8 @@ def test_the_direction_of_intervals(cells, claimed, direction):
     ],
 )
 def test_the_verdict_of_a_direction(direction, could_explain, verdict):
-    claim = Claim(
-        "", "", 1, "", "", lambda _: Evidence(direction, ""), (Departure("", could_explain),)
-    )
+    departures = (Departure("", could_explain),)
+    claim = Claim("", "", 1, "", "", lambda _: Evidence(direction, ""), departures, section="")
     assert claim.judge(shipped).verdict == verdict
 
 

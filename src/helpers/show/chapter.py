@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from IPython.display import HTML, display
@@ -16,6 +17,8 @@ from helpers.experiments.tables import Table
 from helpers.progress import in_live_notebook
 from helpers.show.checks import report_failure
 from helpers.show.figures import use_style
+from helpers.show.scoreboard import box_markdown
+from helpers.show.text import say
 
 if TYPE_CHECKING:
     from helpers.models.hardware import Hardware
@@ -81,6 +84,15 @@ class Chapter:
         if count := sum(map(is_stale, table.results)):
             display(HTML(STALE_BANNER.format(plan=plan, tier=tier, count=count)))
         return table
+
+    def show_claims(self, *ids: str) -> None:
+        """Judge these claims alone, as the scoreboard does, and show them in a folded box."""
+        from helpers.experiments.claims import CLAIMS  # only some chapters need these modules
+
+        for name in ids:
+            require_known("claim", name, CLAIMS)
+        tables = cache(self.recorded)
+        say(box_markdown([CLAIMS[name].judge(tables) for name in ids]))
 
 
 def start(

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from helpers.show.text import escape
 
 if TYPE_CHECKING:
-    from helpers.experiments.claims.rules import Judgement
+    from helpers.experiments.claims.rules import Claim, Judgement
 
 MARKS = {"holds": "✓", "fails": "✗", "undecided": "?", "untested": "–"}
 NOTEBOOKS = (
@@ -18,11 +20,46 @@ NOTEBOOKS = (
     "16_self_guided",
 )  # fmt: skip
 PAGES = {int(name[:2]): name for name in NOTEBOOKS}  # by the chapter's number
+BOX = """<details class="fl-claims"><summary><b>How the published claims fared</b> ({tally})\
+</summary>
+
+These are lines of [the scoreboard](18_scoreboard.ipynb#the-rules), which explains the verdicts.
+Each has a test of its own, which this chapter's settings do not change. Where that test uses other
+runs or seeds than the text above, its figures differ.
+{units}
+
+{lines}
+
+</details>"""
+UNITS = "Differences are in points unless the line says otherwise, with 95% intervals."
 
 
 def judgements_markdown(judgements: Iterable[Judgement]) -> str:
-    """Each verdict and statement, with its evidence and its departures folded beneath."""
-    return "\n\n".join(map(_line, judgements))
+    """Each verdict and statement. Its evidence and a link to its section are folded beneath."""
+    return "\n\n".join(
+        f'<details class="fl-claim">{_line(judged)}\n\n'
+        f"{escape(judged.claim.source)}. See {_link(judged.claim)}.\n\n</details>"
+        for judged in judgements
+    )
+
+
+def box_markdown(judgements: Sequence[Judgement]) -> str:
+    """The same lines in one folded box, for the section to which they link."""
+    counts = Counter(judged.verdict for judged in judgements)
+    tally = ", ".join(f"{verdict}: {counts[verdict]}" for verdict in MARKS if counts[verdict])
+    lines = "\n\n".join(
+        f'<details class="fl-claim" open>{_line(judged)}\n\n'
+        f"{escape(judged.claim.source)}.\n\n</details>"
+        for judged in judgements
+    )
+    units = UNITS if any(judged.evidence.cells for judged in judgements) else ""
+    return BOX.format(tally=tally, units=units, lines=lines)
+
+
+def _link(claim: Claim) -> str:
+    """With the anchor that the site gives a heading. Elsewhere the link opens the chapter."""
+    anchor = re.sub(r"[^\w-]", "", claim.section.lower().replace(" ", "-"))
+    return f"[chapter {claim.chapter}, “{claim.section}”]({PAGES[claim.chapter]}.ipynb#{anchor})"
 
 
 def _line(judged: Judgement) -> str:
@@ -30,13 +67,13 @@ def _line(judged: Judgement) -> str:
     if verdict == "undecided" and found.direction == "against":
         verdict += ", leans against"
     facts = [("Published", f"{claim.published}."), ("Here", found.text)]
+    if found.basis:
+        facts.append(("Based on", found.basis))
     for departure in found.departures:
         name = "Departure, which could explain a gap" if departure.could_explain else "Departure"
         facts.append((name, departure.text))
     items = "".join(f"<li><em>{name}:</em> {escape(text)}</li>" for name, text in facts)
     return (
-        f'<details class="fl-claim"><summary><b>{MARKS[judged.verdict]} {verdict}.</b> '
-        f"{escape(claim.statement)} ({escape(claim.id)})</summary><ul>{items}</ul>\n\n"
-        f"{escape(claim.source)}. See [chapter {claim.chapter}]({PAGES[claim.chapter]}.ipynb).\n\n"
-        "</details>"
+        f"<summary><b>{MARKS[judged.verdict]} {verdict}.</b> "
+        f"{escape(claim.statement)} ({escape(claim.id)})</summary><ul>{items}</ul>"
     )

@@ -1,7 +1,7 @@
 """What a claim is, and the rules that turn evidence into a verdict. No claim stores its verdict."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -35,7 +35,10 @@ class Departure:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a test found. A rerun also keeps its `cells`, and the range that was `claimed`."""
+    """What a test found. A rerun also keeps its `cells`, and the range that was `claimed`.
+
+    `basis` says which runs or random draws gave the figures, for a chapter may show others.
+    """
 
     direction: Direction
     text: str
@@ -43,11 +46,15 @@ class Evidence:
     cells: Cells = field(default_factory=dict)
     claimed: Range = ABOVE
     tier: str = ""
+    basis: str = ""
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A statement from one of the two works, and a test that it could fail."""
+    """A statement from one of the two works, and a test that it could fail.
+
+    `section` is the heading under which its chapter discusses it, and prints its evidence.
+    """
 
     id: str
     source: str
@@ -56,6 +63,7 @@ class Claim:
     published: str
     test: Callable[[Tables], Evidence]
     departures: tuple[Departure, ...] = ()
+    section: str = field(kw_only=True)
 
     def judge(self, tables: Tables) -> "Judgement":
         """The evidence, with those of our departures that apply in the tier that supplied it."""
@@ -104,9 +112,11 @@ def simulated(verdict: Verdict, world: str, proved: bool = True) -> Evidence:
         f"{world}: a failure rate of {rate:.3f} ({low:.3f} to {high:.3f}), for δ = {verdict.delta}."
     )
     text = text if proved else f"{text} It is unproved."
+    basis = f"A simulation of its own, with {verdict.trials:,} trials from seed 0."
     if verdict.outcome == "violated":
-        return Evidence("against", text)
-    return Evidence("for" if verdict.outcome == "holds" and proved else "neither", text)
+        return Evidence("against", text, basis=basis)
+    holds = verdict.outcome == "holds" and proved
+    return Evidence("for" if holds else "neither", text, basis=basis)
 
 
 def untested(reason: str) -> Callable[[Tables], Evidence]:
@@ -146,6 +156,15 @@ def measured(what: str, cells: Cells, claimed: Range = ABOVE) -> Evidence:
     return Evidence(direction, f"{what}: {spread}.{caveat}", cells=cells, claimed=claimed)
 
 
+def from_the_record(tier: str, seeds: Collection[int]) -> str:
+    """The basis of a rerun. `seeds` holds the number of seeds behind each of its figures."""
+    fewest, most = min(seeds), max(seeds)
+    count = f"{fewest} to {most}" if fewest < most else f"{most}"
+    encoder = "the small encoder" if tier == "small" else "BERT-base"
+    noun = "seed" if most == 1 else "seeds"
+    return f"Recorded runs of tier {tier} ({encoder}), with {count} {noun} for each figure."
+
+
 SMALL_ENCODER = Departure("A six-layer encoder stands in for BERT-base.")
 
 
@@ -164,7 +183,9 @@ def rerun(
                 found = cells(sum(others, first))
             except NotRecordedError:
                 continue
-            return replace(measured(what, found, claimed), departures=departures, tier=tier)
+            basis = from_the_record(tier, [cell.seeds for cell in found.values()])
+            evidence = measured(what, found, claimed)
+            return replace(evidence, departures=departures, tier=tier, basis=basis)
         remedy = f"fewlabels run {plans}, in tier small or base"
         return Evidence("none", f"Its runs are not recorded: {remedy}.")
 

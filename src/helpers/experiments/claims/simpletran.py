@@ -1,12 +1,10 @@
 """The thesis's experiments with SimpleTran."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
-import torch
 
 from helpers.experiments.claims.cells import by_set, by_size, growth, on_average
 from helpers.experiments.claims.rules import (
@@ -18,6 +16,7 @@ from helpers.experiments.claims.rules import (
     Evidence,
     Tables,
     calculated,
+    from_the_record,
     rerun,
     untested,
 )
@@ -25,9 +24,6 @@ from helpers.experiments.published import THESIS_MR_SIZES, THESIS_SMALL_BASELINE
 from helpers.experiments.simpletran import CNNS, MEDIUM_SETS, MR_SIZES, SMALL_SETS, SMALLS
 from helpers.experiments.statistics import Estimate, accuracy, average
 from helpers.experiments.tables import Table
-from helpers.models.adapters import add_adapters
-from helpers.models.bert import Bert, BertShape
-from helpers.models.cnn import TextCnn
 
 SHORT = Departure(
     "Three epochs up to 1,000 labels and two beyond, but one for BERT-base on all of MR and SUBJ. "
@@ -99,154 +95,149 @@ def rescued(table: Table) -> Evidence:
     answers = [table.outcomes(method, variant=variant) for method, variant in variants.items()]
     if not answers[0] or len(set(map(len, answers))) > 1:
         return Evidence("none", f"Its runs are not recorded: fewlabels run {SMALL} --tier base")
+    seeds = len({result.run.seed for result in table.select(CONCAT, variant="alpha=1")})
     merged, *parts = (np.hstack([np.equal(o.labels, o.predictions) for o in a]) for a in answers)
     won, lost = (merged & ~np.any(parts, axis=0)).sum(), (~merged & np.all(parts, axis=0)).sum()
     text = f"At α = 1 it rescues {won} of {len(merged):,}, and loses {lost} that both get right."
-    return calculated(won > 0, text)
-
-
-def _added_share(add: Callable[[Bert], torch.nn.Module]) -> float:
-    """The weights that `add` returns beyond BERT-base's own, as a share of those."""
-    with torch.device("meta"):
-        bert = Bert(BertShape())
-        before = sum(p.numel() for p in bert.parameters())
-        return sum(p.numel() for p in add(bert).parameters()) / before - 1
+    return replace(calculated(won > 0, text), basis=from_the_record("base", [seeds]))
 
 
 def cnn_adds_little(_: Tables) -> Evidence:
-    # The thesis's count implies 2,282 words of 300 coordinates.
-    cnn = TextCnn(torch.zeros(2282, 300), trainable=list(range(2282)))
-    share = _added_share(lambda bert: torch.nn.ModuleList([bert, cnn]))
+    from helpers.experiments.claims.weights import share_of_cnn  # other claims need no torch
+
+    share = share_of_cnn(words=2282)  # as many as the thesis's count implies
     return calculated(round(100 * share) == 1, f"With 2,282 words it adds {share:.2%}.")
 
 
 def adapters_add_more(_: Tables) -> Evidence:
-    share = _added_share(lambda bert: add_adapters(bert, bottleneck=64))
+    from helpers.experiments.claims.weights import share_of_adapters
+
+    share = share_of_adapters(bottleneck=64)
     return calculated(0.03 <= share <= 0.04, f"They add {share:.1%}.")
 
 
 CLAIMS = [
-    Claim("S1-table", "Thesis, Table 3.2", chapter=12,
+    Claim("S1-table", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="ConcatFT is the best method in every setting.",
           published="Its own summary",
           test=printed_concat_ft_is_best),
-    Claim("S1a", "Thesis, Tables 3.2 and 3.3", chapter=13,
+    Claim("S1a", "Thesis, Tables 3.2 and 3.3", chapter=13, section="Is training BERT worth it?",
           statement="ConcatFT beats fine-tuning on all seven sets.",
           published="By 0.65 to 6.7 points",
           test=rerun(f"{SMALL} {MEDIUM}", "Its lead", by_set(ALL_SETS, CONCAT_FT, "finetune")),
           departures=(SHORT, VECTORS)),
-    Claim("S1b", "Thesis, Table B.4", chapter=13,
+    Claim("S1b", "Thesis, Table B.4", chapter=13, section="Is training BERT worth it?",
           statement="ConcatFT beats adapters on all seven sets.",
           published="By 0.2 to 7.9 points",
           test=rerun(f"{SMALL} {MEDIUM}", "Its lead", by_set(ALL_SETS, CONCAT_FT, "adapter")),
           departures=(SHORT, VECTORS)),
-    Claim("S1c", "Thesis, Table 3.4", chapter=13,
+    Claim("S1c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="On MR, ConcatFT beats fine-tuning at every size.",
           published="By 0.6 to 1.9 points",
           test=rerun("mr-sizes", "Its lead", by_size(MR_SIZES, CONCAT_FT, "finetune")),
           departures=(SHORT, VECTORS)),
-    Claim("S2-table", "Thesis, Table 3.2", chapter=12,
+    Claim("S2-table", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="Concatenation and kernel CCA always beat both the small encoder "
                     "and fine-tuning.",
           published="Its own summary",
           test=printed_merges_beat_both),
-    Claim("S2a", "Thesis, Table 3.2", chapter=12,
+    Claim("S2a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="On the small sets, concatenation at α = 1 beats the CNN alone.",
           published="By 0.5 to 2.5 points",
           test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "cnn-ns", variant="alpha=1")),
           departures=(VECTORS, POOLING)),
-    Claim("S2b", "Thesis, Table 3.2", chapter=13,
+    Claim("S2b", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="There it beats fine-tuning too.",
           published="By 2.4 to 6.6 points",
           test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "finetune", variant="alpha=1")),
           departures=(SHORT, VECTORS, POOLING)),
-    Claim("S2c", "Thesis, Table 3.2", chapter=12,
+    Claim("S2c", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="So does kernel CCA.",
           published="By 1.8 to 4.9 points",
           test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, KCCA, "finetune")),
           departures=(SHORT, VECTORS, POOLING)),
-    Claim("3.2", "Thesis, Table 3.2", chapter=12,
+    Claim("3.2", "Thesis, Table 3.2", chapter=12, section="The second trap: splitting twice",
           statement="A CNN with random word vectors scores over 90 from 800 labels.",
           published="91 to 93",
           test=rerun(SMALL, "Ours less theirs", against_table_3_2, (-0.05, math.inf)),
           departures=(Departure("Four epochs, chosen on validation. With a leak, they "
                                 "reach its scores.",
                                 could_explain=False, saves_time=True),)),
-    Claim("S3a", "Thesis, Table 3.2", chapter=12,
+    Claim("S3a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="CCA falls below the CNN alone.",
           published="By 12 to 26 points",
           test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, CCA, "cnn-ns"), BELOW),
           departures=(VECTORS,
                       Departure("We standardise both views, which changes what a ridge does."))),
-    Claim("S3b", "Thesis §3.2.2", chapter=12,
+    Claim("S3b", "Thesis §3.2.2", chapter=12, section="Three smaller questions",
           statement="The printed residuals predict the label better than CCA's output does.",
           published="96.3 against 81.3",
           test=rerun(SMALL, "Their lead on Amazon, at a weak ridge", residual_over_average),
           departures=(VECTORS,)),
-    Claim("S3c", "Thesis, Table 3.4", chapter=13,
+    Claim("S3c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="CCA improves as the labels grow.",
           published="From 55.8 to 85.4",
           test=rerun("mr-sizes", "From 100 labels to 8,528",
                      lambda t: {"": growth(t, CCA, 100, 8528)}),
           departures=(VECTORS,)),
-    Claim("S3d", "Thesis §3.2.2", chapter=12,
+    Claim("S3d", "Thesis §3.2.2", chapter=12, section="Beside the published tables",
           statement="Kernel CCA escapes CCA's fault, and so beats it.",
           published="By 12 to 27 points",
           test=rerun(SMALL, "Its lead", on_average(by_set(SMALL_SETS, KCCA, CCA))),
           departures=(VECTORS, Departure("Our CCA has a ridge strong enough to repair it."))),
-    Claim("S4a", "Thesis §3.3", chapter=12,
+    Claim("S4a", "Thesis §3.3", chapter=12, section="Beside the published tables",
           statement="Concatenation beats kernel CCA.",
           published="By 0.6 to 2.1 points",
           test=rerun(SMALL, "Its lead at α = 1",
                      on_average(by_set(SMALL_SETS, CONCAT, KCCA, variant="alpha=1"))),
           departures=(VECTORS,)),
-    Claim("S4b", "Thesis §3.3", chapter=12,
+    Claim("S4b", "Thesis §3.3", chapter=12, section="Beside the published tables",
           statement="A better small encoder gives a better merge.",
           published="By 6.8 to 9.3 points",
           test=rerun(SMALL, "CNN-NS over a bag of words, once concatenated",
                      better_part_better_merge),
           departures=(VECTORS,)),
-    Claim("S5a", "Thesis, Table B.4", chapter=13,
+    Claim("S5a", "Thesis, Table B.4", chapter=12, section="Beside the published tables",
           statement="Concatenation beats adapters on the small sets.",
           published="By 2.2 to 7.8 points",
           test=rerun(SMALL, "Its lead at α = 1",
                      by_set(SMALL_SETS, CONCAT, "adapter", variant="alpha=1")),
           departures=(SHORT, VECTORS, POOLING)),
-    Claim("S5b", "Thesis, Tables 3.3 and B.4", chapter=13,
+    Claim("S5b", "Thesis, Tables 3.3 and B.4", chapter=13, section="Is training BERT worth it?",
           statement="On the medium sets it is level with adapters and fine-tuning.",
           published="Within 1.5 points",
           test=rerun(MEDIUM, "Its lead", by_set(MEDIUM_SETS, CONCAT, "adapter", "finetune"), LEVEL),
           departures=(SHORT, VECTORS, POOLING)),
-    Claim("S5c", "Thesis, Table 3.4", chapter=13,
+    Claim("S5c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="On MR it is level with fine-tuning from 500 labels on.",
           published="Within 1.9 points",
           test=rerun("mr-sizes", "Its lead", by_size(MR_SIZES[2:], CONCAT, "finetune"), LEVEL),
           departures=(SHORT, VECTORS, POOLING)),
-    Claim("3.4", "Thesis, Table 3.4", chapter=13,
+    Claim("3.4", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="The CNN scores 76 on MR from 100 labels.",
           published="76.2",
           test=rerun("mr-sizes", "Ours less theirs", against_table_3_4, (-0.05, math.inf)),
           departures=(VECTORS,)),
-    Claim("B.2", "Thesis, Table B.2", chapter=12,
+    Claim("B.2", "Thesis, Table B.2", chapter=12, section="Three smaller questions",
           statement="The findings carry over to InferSent and GenSen.",
           published="72 scores",
           test=untested("We did not run those encoders. Chapter 12 tries two others.")),
-    Claim("B.3", "Thesis, Table B.3", chapter=12,
+    Claim("B.3", "Thesis, Table B.3", chapter=12, section="Three smaller questions",
           statement="A merge gets some sentences right that both of its parts miss.",
           published="A few examples",
           test=lambda tables: rescued(tables(SMALL, "base"))),
-    Claim("S6", "Thesis §3.3.3", chapter=13,
+    Claim("S6", "Thesis §3.3.3", chapter=13, section="What does each method cost?",
           statement="Concatenation is faster than kernel CCA and fine-tuning, and "
                     "ConcatFT hardly slower.",
           published="Concatenation, fine-tuning and ConcatFT take 125, 180 and 195 "
                     "seconds on Amazon, and 290, 560 and 610 on MR; only the first runs "
                     "without a 12 GB GPU",
           test=untested("We had no V100. The page on speed has their times and memory on a CPU.")),
-    Claim("S7a", "Thesis §3.3.3", chapter=13,
+    Claim("S7a", "Thesis §3.3.3", chapter=13, section="What does each method cost?",
           statement="The CNN adds about 1% to BERT's weights.",
           published="1.04%",
           test=cnn_adds_little),
-    Claim("S7b", "Thesis §3.3.4", chapter=13,
+    Claim("S7b", "Thesis §3.3.4", chapter=13, section="What does each method cost?",
           statement="Adapters add 3 to 4%.",
           published="3 to 4%",
           test=adapters_add_more,
