@@ -4,6 +4,7 @@ import re
 import pytest
 from jupyter_client.manager import run_kernel
 
+from book._tools.browser import chromium
 from helpers.errors import SettingError
 from helpers.experiments.statistics import Estimate
 from helpers.show import exercises, new_figure, show, show_source, show_table, start, text
@@ -52,6 +53,19 @@ def test_names_get_a_menu_and_a_slider_says_its_value():
     page = sliders.as_html()
     assert re.findall(r'<input [^>]*aria-valuetext="(.*?)"', page) == ["2"]
     assert '<option value="0">:</option><option value="1" selected>-</option></select>' in page
+
+
+@pytest.mark.lengthy
+def test_in_a_browser_a_menu_and_a_slider_each_change_the_frame():
+    sliders = Sliders(line, {"slope": [0.5, 2], "style": [":", "-"]})
+    with chromium() as browser:
+        page = browser.new_page()
+        page.set_content(sliders.as_html())
+        page.get_by_role("combobox", name="style").select_option(label=":")
+        assert page.locator("img").get_attribute("src") == sliders.frame([1, 0])
+        page.get_by_role("slider", name="slope", exact=True).press("Home")
+        assert page.locator("img").get_attribute("src") == sliders.frame([0, 0])
+        assert page.get_by_role("slider").get_attribute("aria-valuetext") == "0.5"
 
 
 def test_a_figure_without_alt_text_is_refused():
