@@ -78,7 +78,13 @@ def test_a_figure_without_alt_text_is_refused():
 def test_table_cells_stay_text(shown):
     show_table(["<b>"], [["<script>x</script>"]], "a & b")
     assert "<script>" not in shown[0]
-    assert "<th>&lt;b&gt;</th>" in shown[0]
+    assert ">&lt;b&gt;</th>" in shown[0]
+
+
+def test_the_first_cell_of_a_row_is_its_label(shown):
+    show_table(["method", "score"], [["frozen", 71]], "Scores.")
+    assert '<tr><th scope="row" style="position:sticky' in shown[0]
+    assert ">frozen</th><td>71</td></tr>" in shown[0]
 
 
 def test_source_comes_from_the_package(shown):

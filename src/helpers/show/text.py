@@ -17,6 +17,11 @@ from helpers.theory.verifier import COLUMNS, Finding
 
 Name = TypeVar("Name")
 
+# A row's label stays in view, and covers what scrolls beneath it with the colour of the page: the
+# site's, JupyterLab's, Colab's or the browser's.
+GROUND = "var(--fl-row,var(--jp-layout-color0,var(--colab-primary-surface-color,Canvas)))"
+ROW_LABEL = f"position:sticky;left:0;background:{GROUND};"
+
 
 def say(text: str) -> None:
     """Display Markdown. Pass an f-string, and the figures in the prose are the measured ones."""
@@ -42,18 +47,22 @@ def escape(value: object) -> str:
 
 
 def table_html(header: Sequence[object], rows: Iterable[Sequence[object]], caption: str) -> str:
-    """A table that scrolls sideways on a narrow screen. Cells are text, never markup."""
+    """A table that scrolls sideways beside its first column. Cells are text, never markup."""
 
-    def cell(tag: str, value: object) -> str:
-        is_sentence = len(str(value)) > 24  # these wrap, and figures do not
-        style = ' style="white-space:normal;min-width:8em"' if is_sentence else ""
-        return f"<{tag}{style}>{escape(value)}</{tag}>"
+    def cell(tag: str, value: object, style: str = "", scope: str = "") -> str:
+        if len(str(value)) > 24:  # sentences wrap, and figures do not
+            style += "white-space:normal;min-width:8em"
+        given = {"scope": scope, "style": style}
+        attributes = "".join(f' {name}="{text}"' for name, text in given.items() if text)
+        return f"<{tag}{attributes}>{escape(value)}</{tag}>"
 
-    def line(tag: str, values: Sequence[object]) -> str:
-        return "<tr>" + "".join(cell(tag, value) for value in values) + "</tr>"
+    def line(tag: str, values: Sequence[object], scope: str) -> str:
+        label, *rest = values
+        cells = [cell("th", label, ROW_LABEL, scope), *(cell(tag, value) for value in rest)]
+        return f"<tr>{''.join(cells)}</tr>"
 
-    body = "".join(line("td", row) for row in rows)
-    table = f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
+    body = "".join(line("td", row, scope="row") for row in rows)
+    table = f"<table><thead>{line('th', header, scope='col')}</thead><tbody>{body}</tbody></table>"
     return (
         f'<p class="fl-caption"><em>{escape(caption)}</em></p>'
         f'<div class="fl-table" style="overflow-x:auto" tabindex="0">{table}</div>'
