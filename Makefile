@@ -6,12 +6,15 @@ export CHAPTERS
 # The chapters' kernel is whichever `python` comes first.
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: book test test-slow check bench record setup clean
+.PHONY: book pdf test test-slow check bench record setup clean
 
 book: $(READY)
 	@$(BIN)/python -m book._tools.execute
 	@$(BIN)/jupyter-book build . --quiet --warningiserror --keep-going >/dev/null
 	@echo "Open _build/html/index.html"
+
+pdf: book
+	@$(BIN)/python -m book._tools.pdf
 
 # The tests' models are tiny, so a process for each core beats several threads in one.
 UNIT_TESTS := OMP_NUM_THREADS=1 $(BIN)/pytest -q --ignore tests/site -n auto --maxprocesses 4
@@ -24,7 +27,7 @@ check: $(READY)
 test: check
 	$(UNIT_TESTS) -m "lengthy and not slow"
 	$(MAKE) book CHAPTERS=
-	$(BIN)/pytest -q tests/site
+	$(BIN)/pytest -q tests/site -n auto --maxprocesses 2 --dist loadfile
 
 test-slow: $(READY)
 	$(PIP) ray==2.61.0

@@ -23,7 +23,12 @@ sphinx:
   config:
     html_title: Few Labels
     html_static_path: [book/_static]
-    html_css_files: [book.css, chapters.css]
+    templates_path: [book/_templates]
+    html_css_files: [book.css, chapters.css, print.css]
+    html_js_files: [[book.js, {defer: defer}]]
+    # Otherwise the Tab key stops at every formula.
+    mathjax3_config: {options: {menuOptions: {settings: {inTabOrder: false}}}}
+    html_use_index: false
     html_copy_source: false
     html_context: {default_mode: auto}
     html_theme_options: {use_download_button: false}

@@ -35,6 +35,7 @@ parts:
       - file: notebooks/18_scoreboard
   - caption: Look-up
     chapters:
+      - file: book/glossary
       - file: book/errata
       - file: book/bibliography
   - caption: Reference

@@ -1,68 +1,60 @@
-"""The built site in a real browser, with every request beyond the loopback server refused."""
+"""Every page of the built site, in a real browser at the width of a phone."""
 
-import os
-import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+import re
+from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import pytest
-import yaml
-from playwright.sync_api import sync_playwright
 
-from tests.support import ROOT
+from book._tools.page import SITE, page_names
+from tests.site.visiting import PAPER_WIDTH, serious_faults, visit
 
-SITE = ROOT / "_build" / "html"
-CONTENTS = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
-PAGES = [CONTENTS["root"], *(c["file"] for part in CONTENTS["parts"] for c in part["chapters"])]
+PAGES = page_names()
 PROSE = """() => {
   const article = document.querySelector("article.bd-article").cloneNode(true);
   article.querySelectorAll("pre, code, script, mjx-container").forEach((node) => node.remove());
   return article.textContent;
 }"""
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(scope="module")
-def address():
-    assert (SITE / "index.html").exists(), "run `make book` first"
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=SITE)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    found = next(filter(None, map(shutil.which, names)), None)
-    assert found, "Install Chromium (apt-get install chromium), or set CHROMIUM to its path."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
+OPEN_FOLDS = "document.querySelectorAll('article details').forEach((d) => d.open = true)"
+# Whatever reaches past the right edge, unless a box around it can be scrolled on a screen.
+CUT_OFF = """(canScroll) => [...document.querySelectorAll("article *")].filter((node) => {
+  if (node.closest("mjx-assistive-mml")) return false;  // the copy for screen readers
+  const clips = getComputedStyle(node).overflowX !== "visible" && !node.closest("mjx-container");
+  if (!canScroll && clips && node.scrollWidth > node.clientWidth + 1) return true;
+  if (node.getBoundingClientRect().right <= innerWidth + 0.5) return false;
+  for (let box = node.parentElement; canScroll && !box.matches("article"); box = box.parentElement)
+    if (["auto", "scroll"].includes(getComputedStyle(box).overflowX)) return false;
+  return true;
+}).map((node) => node.outerHTML.slice(0, 120))"""
+SCROLL_TABLES = """async () => {
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  return [...document.querySelectorAll("article table")].map((table) => {
+    const [box, label] = [table.parentElement, table.tBodies[0].rows[0].cells[0]];
+    const start = label.getBoundingClientRect().left;
+    box.scrollLeft = box.scrollWidth;
+    return {
+      heading: table.rows[0].textContent,
+      scrolled: box.scrollLeft,
+      hint: box.nextElementSibling.checkVisibility(),
+      focusable: box.tabIndex === 0,
+      label_moved: Math.abs(label.getBoundingClientRect().left - start),
+      label_share: label.offsetWidth / box.clientWidth,
+    };
+  });
+}"""
 
 
 @pytest.fixture(scope="module", params=PAGES)
 def page(request, browser, address):
-    page = browser.new_page(viewport={"width": 390, "height": 844})
-    page.name, page.problems = request.param, []
+    with visit(browser, address, f"{request.param}.html") as page:
+        page.name = request.param
+        page.evaluate(OPEN_FOLDS)
+        yield page
 
-    def refuse(route):
-        page.problems.append(f"asked for {route.request.url}")
-        route.abort()
 
-    page.route(lambda url: not url.startswith(address), refuse)
-    page.on("pageerror", lambda error: page.problems.append(str(error)))
-    page.on("console", lambda m: m.type in ("error", "warning") and page.problems.append(m.text))
-    page.goto(f"{address}{request.param}.html")
-    page.evaluate("async () => { await window.MathJax?.startup?.promise }")
-    page.evaluate("document.querySelectorAll('article details').forEach((d) => d.open = true)")
-    yield page
-    page.close()
+@cache
+def markup(path):
+    return path.read_text(encoding="utf-8")
 
 
 def test_it_loads_cleanly_and_is_light(page):
@@ -81,14 +73,23 @@ def test_its_mathematics_is_typeset(page):
 
 def test_nothing_overflows_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    clipped = """() => [...document.querySelectorAll("article.bd-article *")].filter((node) => {
-      if (node.getBoundingClientRect().right <= 390.5) return false;
-      if (node.closest("mjx-assistive-mml")) return false;  // the copy for screen readers
-      for (let box = node.parentElement; !box.matches("article"); box = box.parentElement)
-        if (["auto", "scroll"].includes(getComputedStyle(box).overflowX)) return false;
-      return true;
-    }).map((node) => node.outerHTML.slice(0, 80))"""
-    assert page.evaluate(clipped) == []
+    assert page.evaluate(CUT_OFF, True) == []
+
+
+def test_a_wide_table_says_so_and_keeps_its_row_labels(page):
+    for table in page.evaluate(SCROLL_TABLES):
+        assert table["hint"] == table["focusable"] == (table["scrolled"] > 1), table
+        assert table["label_moved"] < 2, table
+        assert table["scrolled"] <= 1 or table["label_share"] < 0.6, table
+
+
+def test_every_statement_and_equation_has_an_anchor_and_no_two_share_one(page):
+    titles = page.locator(".admonition:not([id]) > .admonition-title").all_text_contents()
+    statement = r"(Theorem|Definition|Lemma)s? ([\d.]+( and \d+)?)?( ?\(|:)"
+    assert [title for title in titles if re.match(statement, title.strip())] == []
+    assert page.locator(":not([id]) > div.math").count() == 0
+    anchors = page.eval_on_selector_all("[id]", "all => all.map((node) => node.id)")
+    assert len(anchors) == len(set(anchors))
 
 
 def test_no_link_is_broken(page, address):
@@ -99,7 +100,7 @@ def test_no_link_is_broken(page, address):
         target = SITE / unquote(link.path).lstrip("/")
         assert target.is_file(), link.path
         if link.fragment:
-            assert f'id="{unquote(link.fragment)}"' in target.read_text(encoding="utf-8"), link
+            assert f'id="{unquote(link.fragment)}"' in markup(target), link
 
 
 def test_chapters_have_described_figures_and_sliders_that_move_them(page):
@@ -119,3 +120,18 @@ def test_chapters_have_described_figures_and_sliders_that_move_them(page):
             assert len(frames) == positions
             assert all(frame.startswith("data:image/webp") for frame in frames)
     assert page.problems == []
+
+
+def test_axe_finds_no_serious_fault(page):
+    # Contrast takes most of axe's time. test_contrast.py has it, for both modes.
+    assert serious_faults(page, {"rules": {"color-contrast": {"enabled": False}}}) == []
+
+
+def test_nothing_is_cut_on_paper(page):
+    phone = page.viewport_size
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": PAPER_WIDTH, "height": 1000})
+    cut_off = page.evaluate(CUT_OFF, False)
+    page.emulate_media(media="screen")
+    page.set_viewport_size(phone)
+    assert cut_off == []
