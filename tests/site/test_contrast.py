@@ -7,7 +7,7 @@ from book._tools.page import page_names
 from tests.site.visiting import serious_faults, visit
 
 # Between them, these have every kind of content: boxes, code, tables, controls and verdicts.
-SAMPLE = ["notebooks/02_finite_classes", "notebooks/18_scoreboard", "book/reference/api"]
+SAMPLE = ["notebooks/04_nothing_fits", "notebooks/18_scoreboard", "book/reference/api"]
 OTHERS = [pytest.param(name, marks=pytest.mark.slow) for name in page_names() if name not in SAMPLE]
 each_mode = pytest.mark.parametrize("mode", ["light", "dark"])
 

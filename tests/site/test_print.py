@@ -70,8 +70,11 @@ def test_every_link_within_the_book_has_one_target(markup):
 def test_the_contents_give_the_pages_on_which_the_chapters_start(browser, tmp_path):
     pdf.write_pdf(browser, SITE, path := tmp_path / "book.pdf")
     sheets = pypdfium2.PdfDocument(path)
-    contents = "\n".join(sheets[i].get_textpage().get_text_bounded() for i in (1, 2))
-    for title in [*(Page.read(SITE, name).title for name in page_names()), "Solutions"]:
-        number = int(re.search(rf"^{re.escape(title)} (\d+)\s*$", contents, re.MULTILINE)[1])
-        assert squeezed(title) in text_of([sheets[number - 1]])[:100], title
-    assert "\\varepsilon" not in "".join(s.get_textpage().get_text_bounded() for s in sheets)
+    contents = text_of([sheets[1], sheets[2]])
+    titles = [*(Page.read(SITE, name).title for name in page_names()), "Solutions"]
+    _, *numbers = pdf.first_pages(path.read_bytes())
+    for title, number in zip(titles, numbers, strict=True):
+        assert f"{squeezed(title)}{number}" in contents
+        assert squeezed(title) in text_of([sheets[number - 1]])[:100]
+    printed = "".join(sheet.get_textpage().get_text_bounded() for sheet in sheets)
+    assert printed.count("\\(") == 0  # which is how a formula starts that was not typeset
