@@ -23,9 +23,12 @@ def text_of(sheets):
 
 def test_a_dark_page_prints_light_and_whole_and_is_then_as_it_was(browser, address):
     with visit(browser, address, "notebooks/09_mrpc.html", 1400, color_scheme="dark") as page:
+        folds, states = page.locator("article details"), "folds => folds.map(fold => fold.open)"
+        before = folds.evaluate_all(states)
+        assert not all(before)
         sheets = pypdfium2.PdfDocument(page.pdf(format="A4", print_background=True))
         assert page.locator("html").get_attribute("data-theme") == "dark"
-        assert page.locator("article details[open]").count() == 0
+        assert folds.evaluate_all(states) == before
         code = "\n".join(page.locator("article pre").all_text_contents()).splitlines()
         last_column = page.locator("article .fl-table td:last-child").all_text_contents()
         assert page.locator("article details pre").count() > 3
