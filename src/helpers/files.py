@@ -33,6 +33,12 @@ def digest(content: object, length: int = 24) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:length]
 
 
+def checksum_of(path: Path) -> str:
+    """SHA-256 of the file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @contextmanager
 def explain_write_errors(path: Path) -> Iterator[None]:
     """Turn the operating system's refusal to write `path` into a message with a remedy."""

@@ -1,6 +1,5 @@
 """Get the exact bytes of a public file: from a mirror, from the cache or from the network."""
 
-import hashlib
 import os
 from contextlib import redirect_stderr
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from helpers.errors import DataError, DataUnreachableError
-from helpers.files import explain_write_errors, home
+from helpers.files import checksum_of, explain_write_errors, home, user_path
 from helpers.progress import bar_stream, is_watched
 
 TIMEOUT_SECONDS = (3, 10)  # to connect, and between two packets: an offline reader learns it soon
@@ -25,8 +24,7 @@ class RemoteFile:
 
     def matches(self, path: Path) -> bool:
         """Whether the file at `path` has this content."""
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        return checksum_of(path) == self.sha256
 
 
 def on_github(repository: str, commit: str, path: str) -> tuple[str, str]:
@@ -66,7 +64,7 @@ def _in_mirror(file: RemoteFile) -> Path | None:
     mirror = os.environ.get("FEWLABELS_DATA")
     if not mirror:
         return None
-    folder = Path(mirror).expanduser()
+    folder = user_path(mirror)
     if not folder.is_dir():
         raise DataError(f"FEWLABELS_DATA is {mirror}, which is no folder. Correct it or unset it.")
     path = folder / file.name

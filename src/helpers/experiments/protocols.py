@@ -16,7 +16,7 @@ from helpers.experiments.noise import with_wrong_labels
 from helpers.experiments.run import Run
 from helpers.experiments.search import REPORT_SPACE, read_space, search
 from helpers.experiments.tiers import with_settings
-from helpers.files import lock
+from helpers.files import lock, user_path
 from helpers.methods.base import Arrays, Method
 from helpers.methods.embedder import Precomputed
 from helpers.methods.finetune import FineTune
@@ -70,7 +70,7 @@ def method_for(run: Run, hardware: Hardware, shared: Shared | None = None) -> Me
     """The run's method, ready to fit. Its `model` may be a file of vectors."""
     settings = {name: value for name, value in run.settings.items() if name not in PROTOCOL}
     spec = method_spec(run.method)
-    if spec.has_encoder and (run.model.endswith(".npy") or Path(run.model).expanduser().is_file()):
+    if spec.has_encoder and (run.model.endswith(".npy") or user_path(run.model).is_file()):
         problem = f"{run.method!r} trains its encoder or reads its layers"
         require(spec.reads_frozen_vectors, f"{problem}, so fixed vectors cannot stand in.")
         settings["embedder"] = Precomputed(run.model, all_texts(run.dataset))

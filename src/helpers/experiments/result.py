@@ -1,7 +1,6 @@
 """What a run found, and the JSON that keeps it."""
 
 import base64
-import hashlib
 import json
 import zlib
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import numpy as np
 
 from helpers.errors import RecordError
 from helpers.experiments.run import Run
+from helpers.files import digest
 
 FORMAT = 1
 REAL = "float32:"  # starts a packed list of scores; one of classes has a byte each
@@ -52,7 +52,7 @@ class Result:
         for outcomes in content["outcomes"].values():
             for name in ("labels", "predictions"):
                 outcomes[name] = _pack(outcomes[name])
-        content["checksum"] = _checksum(content)
+        content["checksum"] = digest(content, 16)
         if one_line:
             return json.dumps(content, allow_nan=False)
         lines = (f' "{name}": {json.dumps(v, allow_nan=False)}' for name, v in content.items())
@@ -72,7 +72,7 @@ def parse_result(text: bytes, path: Path) -> Result:
         raise RecordError(
             f"{path} has format {content['format']}, from a later release. Upgrade fewlabels."
         )
-    if content.pop("checksum") != _checksum(content):
+    if content.pop("checksum") != digest(content, 16):
         raise ValueError("its checksum does not match")
     del content["format"]
     content["run"] = Run(**content["run"])
@@ -105,7 +105,3 @@ def _pack(values: tuple[Any, ...]) -> str:
 def _unpack(packed: str) -> tuple[Any, ...]:
     raw = zlib.decompress(base64.b64decode(packed.removeprefix(REAL)))
     return tuple(np.frombuffer(raw, "<f4").tolist() if packed.startswith(REAL) else raw)
-
-
-def _checksum(content: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,11 +1,11 @@
 """A run: one method with its settings, on one data set, encoder, training size and seed."""
 
-import hashlib
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+from helpers.files import digest
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,8 @@ class Run:
     @property
     def key(self) -> str:
         """A file name that a person can read and that no other run has."""
-        digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()
         words = f"{self.dataset} {self.method} {self.model[-40:]} {self.train_size} {self.seed}"
-        return f"{re.sub(r'[^a-z0-9]+', '-', words.lower())}-{digest[:10]}"
+        return f"{re.sub(r'[^a-z0-9]+', '-', words.lower())}-{digest(asdict(self), 10)}"
 
     @property
     def task_sizes(self) -> Mapping[str, int]:

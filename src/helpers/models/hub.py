@@ -15,7 +15,7 @@ from transformers.utils import logging as transformers_logging
 from helpers.errors import ModelError, ResourceError
 from helpers.files import is_disk_full
 from helpers.models.memory import is_out_of_memory
-from helpers.progress import bar_stream, in_live_notebook
+from helpers.progress import bar_stream, is_watched
 
 LARGE_BYTES = 10_000_000
 TOKENIZER_FILES = (
@@ -46,7 +46,7 @@ def has_tokenizer(source: str, revision: str) -> bool:
 def download_bar(model: str) -> type:
     """A bar for the weights of `model`. The hub makes one only for a file that it has to fetch."""
     # Asked here, because only the thread that runs a cell can tell who is running it.
-    watched = sys.stderr.isatty() or in_live_notebook()
+    watched = is_watched()
     stream = bar_stream()
     kept_in_a_page = "ipykernel" in sys.modules and not watched  # as under papermill
 

@@ -112,9 +112,13 @@ class MethodBuilder:
                 f"free. A sample of {int(free / per_row):,} rows would fit."
             )
 
+    def start_of(self, candidate: Candidate) -> str:
+        """The encoder that it starts from, as a part of a file's name."""
+        return self.guided_name if candidate.guided else "pre-trained"
+
     def _preparations(self, candidate: Candidate) -> dict[str, Path]:
         """The steps that read no label, and so serve all folds, with the file that each leaves."""
-        start = self.guided_name if candidate.guided else "pre-trained"
+        start = self.start_of(candidate)
         steps = {"guide": self.folder / f"{start}.npz"} if candidate.guided else {}
         if candidate.spec.reads_frozen_vectors:
             steps["embed"] = self.folder / f"{start}-vectors.npz"

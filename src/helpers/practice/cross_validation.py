@@ -48,7 +48,7 @@ class CrossValidation:
     def _file(self, candidate: Candidate, fold: int, thinning: int) -> Path:
         # A reader's own method may be edited between two calls, so its folds serve only one.
         folder = self.builder.folder if candidate.spec in BUILT_IN else self._scratch
-        start = self.builder.guided_name if candidate.guided else "pre-trained"
+        start = self.builder.start_of(candidate)
         method = f"{candidate.spec.name.replace('/', '-')}-recipe{candidate.spec.recipe}"
         return folder / f"{start}-{method}-fold{fold}-of{thinning}.npz"
 

@@ -8,7 +8,6 @@ The user may keep other files beside a model, so the folder cannot just be swapp
 4. One rename makes `PENDING` a draft again, which is deleted.
 """
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator
@@ -18,6 +17,7 @@ from typing import Any
 
 from helpers.errors import ModelError, SettingError, require
 from helpers.files import (
+    checksum_of,
     delete_partial_writes,
     digest,
     explain_write_errors,
@@ -30,12 +30,6 @@ MANIFEST, DRAFT, PENDING = "model.json", ".fewlabels-draft", ".fewlabels-pending
 FORCE = "--force (in Python, force=True)"
 
 Manifest = dict[str, Any]
-
-
-def checksum_of(path: Path) -> str:
-    """SHA-256 of the file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_manifest(folder: Path, description: Manifest) -> None:
