@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 import time
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +16,8 @@ from typing import Any
 
 import nbformat
 import papermill
+import psutil
+from joblib import Parallel, cpu_count, delayed
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
@@ -26,6 +29,7 @@ ROOT = Path(__file__).resolve().parents[2]
 EXECUTED = ROOT / "_build" / "executed"
 PACKAGE = Path(helpers.__file__).parent
 LIBRARIES = ("torch", "transformers", "numpy", "scipy", "scikit-learn", "matplotlib")
+CHAPTER_BYTES = 3 * 10**9  # the most memory that a chapter needs
 CELL_TIMEOUT_SECONDS = 900  # far beyond any cell's need: it only turns a hang into a failure
 
 
@@ -75,51 +79,64 @@ def stand_in_is_obsolete(notebook: Any) -> bool:
     return False
 
 
-def execute(path: Path) -> bool:
-    """Bring one chapter up to date. Returns whether it had to run."""
+def is_current(path: Path) -> bool:
+    """Whether executing the chapter again would change nothing."""
     previous = executed(path)
-    if previous is not None and not stand_in_is_obsolete(previous):
-        return False
+    return previous is not None and not stand_in_is_obsolete(previous)
+
+
+def execute(path: Path) -> str:
+    """Run one chapter, and return a line that says how it went."""
     EXECUTED.mkdir(parents=True, exist_ok=True)
-    stamp = fingerprint(path)
-    notebook = papermill.execute_notebook(
-        path,
-        EXECUTED / path.name,
-        parameters={"scale": "quick"},
-        progress_bar=False,
-        request_save_on_cell_execute=False,
-        execution_timeout=CELL_TIMEOUT_SECONDS,
-        # A socket file, where there are such, and not an unencrypted port.
-        config=Config(KernelManager={"transport": "ipc" if os.name == "posix" else "tcp"}),
-    )
+    stamp, started = fingerprint(path), time.monotonic()
+    with tempfile.TemporaryDirectory() as folder:
+        # Socket files of its own, where there are such, and not an unencrypted port.
+        sockets = {"transport": "ipc", "ip": f"{folder}/kernel"} if os.name == "posix" else {}
+        try:
+            notebook = papermill.execute_notebook(
+                path,
+                EXECUTED / path.name,
+                parameters={"scale": "quick"},
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                execution_timeout=CELL_TIMEOUT_SECONDS,
+                config=Config(KernelManager=sockets),
+            )
+        except papermill.PapermillExecutionError as error:
+            where = f"The notebook, up to the failure, is in {EXECUTED}"
+            raise FewLabelsError(f"{path.name} failed{error}\n{where}") from None
+        except DeadKernelError:
+            cause = f"most likely for lack of memory. It needs about {CHAPTER_BYTES / 1e9:g} GB."
+            raise FewLabelsError(f"{path.name} failed: its process died, {cause}") from None
     notebook.metadata["fingerprint"] = stamp  # only a run that passed is ever stamped
     nbformat.write(notebook, EXECUTED / path.name)
-    return True
+    note = " (on stand-in data; see its page)" if stand_ins(notebook) else ""
+    return f"{path.name}: {time.monotonic() - started:.0f} s{note}"
 
 
 def execute_chosen(quiet: bool = False) -> None:
-    """Execute all chapters, or those that `CHAPTERS` names, with a line of progress for each."""
+    """Bring all chapters up to date, or those that `CHAPTERS` names, with a line for each.
+
+    The chapters' networks are too small to keep several cores busy, so each core gets a chapter,
+    as far as the memory goes. joblib divides the threads among them.
+    """
     known = chapters()
     numbers = [word.zfill(2) for word in os.environ.get("CHAPTERS", "").split()] or list(known)
     for number in numbers:
         require_known("chapter", number, known)
-    for count, number in enumerate(numbers, start=1):
+    due = [known[number] for number in sorted(set(numbers)) if not is_current(known[number])]
+    room = psutil.virtual_memory().available // CHAPTER_BYTES
+    at_once = max(min(len(due), cpu_count(), room), 1)
+    if not quiet:
+        print(f"Chapters to execute: {len(due)} of {len(numbers)}", flush=True)
+    side_by_side = Parallel(at_once, return_as="generator_unordered", batch_size=1)
+    for count, line in enumerate(side_by_side(map(delayed(execute), due)), start=1):
         if not quiet:
-            print(f"[{count}/{len(numbers)}] {known[number].name} ... ", end="", flush=True)
-        started = time.monotonic()
-        ran = execute(known[number])
-        if not quiet:
-            outcome = f"{time.monotonic() - started:.0f} s" if ran else "unchanged"
-            note = " (on stand-in data; see its page)" if stand_ins(executed(known[number])) else ""
-            print(outcome + note, flush=True)
+            print(f"[{count}/{len(due)}] {line}", flush=True)
 
 
 if __name__ == "__main__":
     try:
         execute_chosen()
-    except papermill.PapermillExecutionError as error:
-        sys.exit(f"failed{error}\nThe notebook, up to the failure, is in {EXECUTED}")
-    except DeadKernelError:
-        sys.exit("failed: its process died, most likely for lack of memory. It needs about 3 GB.")
     except FewLabelsError as error:
         sys.exit(str(error))
