@@ -4,6 +4,7 @@ Each command imports what it needs, so that `--help` and a mistyped name answer 
 """
 
 import io
+import os
 import sys
 import warnings
 from itertools import pairwise
@@ -55,6 +56,8 @@ def _with_ray_address(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     """A failure that the user can mend gets one line and exit status 2."""
+    # torch's threads spin while they wait for each other, which is slow beside other programs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a user's text, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     arguments = _with_ray_address(sys.argv[1:]) or ["--help"]
