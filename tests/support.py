@@ -26,11 +26,14 @@ UNFINISHED = {  # tier: the plans that the shipped record does not hold whole
 }
 
 
-def save_tiny_bert(folder, tokenizer=None, dropout=0.1, layers=2, width=16):
-    """A random BERT in a folder. Its default tokeniser spells words out, and needs no download."""
+def save_tiny_bert(folder, tokenizer=None, dropout=0.1, layers=2, width=16, head=False):
+    """A random BERT in a folder. Its default tokeniser spells words out, and needs no download.
+
+    With `head` it has a masked-word head too, as BERT-base has.
+    """
     import numpy as np
     import torch
-    from transformers import BertConfig, BertModel, BertTokenizer
+    from transformers import BertConfig, BertForPreTraining, BertModel, BertTokenizer
 
     folder.mkdir(parents=True, exist_ok=True)
     if tokenizer is None:
@@ -47,7 +50,8 @@ def save_tiny_bert(folder, tokenizer=None, dropout=0.1, layers=2, width=16):
         hidden_dropout_prob=dropout,
         attention_probs_dropout_prob=dropout,
     )
-    model, rng = BertModel(config), np.random.RandomState(0)  # a stream that never changes
+    model = BertForPreTraining(config) if head else BertModel(config)
+    rng = np.random.RandomState(0)  # a stream that never changes
     with torch.no_grad():
         for name, weight in sorted(model.named_parameters()):
             centre = 1.0 if name.endswith("LayerNorm.weight") else 0.0
@@ -66,7 +70,7 @@ def quick_settings(method, model):
         settings["unlabelled"] = [(f"{w} {c}",) for w in ("good", "bad film") for c in "abcdefgh"]
     if method in ("contrastive", "vat", "tapt"):
         settings |= {"rate": 1e-2, "epochs": 4, "batch_size": 8}
-    if method == "tapt":  # a tiny BERT has no pretext head, and transformers would draw one
+    if method == "tapt":  # the usual tiny BERT has no pretext head to go on with
         settings["from_scratch"] = True
     if "bow" in method or "cnn" in method:
         settings |= {

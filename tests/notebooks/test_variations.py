@@ -105,5 +105,6 @@ def test_a_theory_chapter_passes_at_the_full_scale_and_downloads_nothing(
 )
 def test_the_full_scale_executes_on_a_tiny_bert(number, last_run, tmp_path):
     real_data("mrpc")
-    model = save_tiny_bert(tmp_path / "tiny", Pretrained.find("small").tokenizer(), width=8)
+    tokenizer = Pretrained.find("small").tokenizer()
+    model = save_tiny_bert(tmp_path / "tiny", tokenizer, width=8, head=True)
     assert last_run in printed(run(read(number), tmp_path, scale="full", model=model, max_steps=2))

@@ -39,14 +39,21 @@ CURVE_POINTS = 20  # a result keeps this many means of the training loss
 class MaskedLanguageModel(nn.Module):
     """g(h(x)): BERT, and the pretext head that it was pre-trained with.
 
-    If the checkpoint was published without its head, as sentence encoders are, the head is random.
+    Sentence encoders are published without that head, and transformers then draws a random one.
+    The encoder would be trained to suit it, so it is refused unless `needs_head` is false.
     """
 
-    def __init__(self, source: Pretrained) -> None:
+    def __init__(self, source: Pretrained, needs_head: bool = True) -> None:
         super().__init__()
-        whole, encoder = source.load(AutoModelForMaskedLM), source.encoder()
+        whole, loading = source.load(AutoModelForMaskedLM, output_loading_info=True)
+        encoder = source.encoder()
         if not isinstance(encoder, Bert):
             raise SettingError(f"Masked words need a BERT, and {source.source} is none.")
+        if needs_head and "cls.predictions.transform.dense.weight" in loading["missing_keys"]:
+            raise SettingError(
+                f"{source.source} has no masked-word head, so its pre-training cannot go on. "
+                "Use 'tiny', 'bert-base' or another BERT that was saved with that head."
+            )
         theirs = whole.cls.predictions.to(encoder.words.weight.dtype)
         self.encoder, self.bias = encoder, theirs.bias
         self.dense, self.norm = theirs.transform.dense, theirs.transform.LayerNorm
@@ -144,7 +151,7 @@ class TaskAdaptive(EncoderMethod):
     def _adapt(
         self, source: Pretrained, texts: Sequence[Text], seed: int, checkpoint: Checkpoint | None
     ) -> Adaptation:
-        before = MaskedLanguageModel(source)
+        before = MaskedLanguageModel(source, needs_head=not self.from_scratch)
         if self.from_scratch:
             with seeded(seed):
                 reset_weights(before)
