@@ -14,7 +14,7 @@ from helpers.experiments.plans import mrpc_run
 from helpers.experiments.result import Outcomes
 from helpers.experiments.statistics import within_cell
 from helpers.experiments.usual import usual_runs
-from helpers.methods import FineTune, classification_loss
+from helpers.methods import METHODS, FineTune, classification_loss
 from helpers.show import start
 from tests.support import as_dataset, quick_settings
 
@@ -82,6 +82,7 @@ def test_joined_data_sets_share_one_encoder(
         ("mrcp finetune", "Choose from: mrpc, sst5"),
         ("toy fine", "frozen"),
         ("toy+toy frozen", "twice"),
+        ("toy+trec contrastive", "one set of classes"),
         ("toy frozen --labels 49", "from 1 to 48 labels"),
         ("toy frozen --labels 0", "from 1 to 48 labels"),
         ("toy frozen --seed -1", "seed"),
@@ -131,6 +132,13 @@ def test_the_runs_own_cell_comes_first_and_then_one_for_each_other_encoder():
 def test_a_published_figure_is_of_the_same_method_and_size(dataset, method, labels, accuracies):
     (run,) = usual_runs(dataset, method, labels)
     assert [figures["accuracy"] for _, figures in published_figures(run)] == accuracies
+
+
+@pytest.mark.parametrize("method", ["contrastive", "setfit", "tapt", "smart", "vat"])
+def test_the_usual_settings_follow_the_row_and_not_the_name(method, monkeypatch):
+    monkeypatch.setitem(METHODS, "mine", replace(METHODS[method], name="mine"))
+    mine, same, plain = (usual_runs("trec", name, 48)[0] for name in ("mine", method, "finetune"))
+    assert mine.settings == same.settings != plain.settings
 
 
 def test_a_cell_admits_one_more_seed_but_not_a_broken_method():

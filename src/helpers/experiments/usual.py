@@ -14,7 +14,6 @@ from helpers.methods.registry import method_spec
 from helpers.methods.settings import require_kind
 
 SCORED_SETS = ("stsb", "stsb-course")  # only a multitask network has a head for scores
-BY_CLASS = ("contrastive", "setfit", "prompting")  # they set one class against the others
 NUMBERS = {"validation_size", "test_size", "label_noise", "measure_every", "trials", "head_dropout"}
 
 
@@ -28,15 +27,15 @@ def _usual_settings(dataset: str, method: str, model: str, size: int) -> dict[st
         settings["vectors"] = model  # its own table, so that nothing more is downloaded
     if spec.trains_encoder and model == "tiny":  # it needs more steps, and they are cheap
         settings |= {"epochs": 4, "min_steps": 200}
-    if method == "contrastive":
+    if spec.schedule == "class batches":
         settings = contrast_settings(dataset, model, size)
-    if method == "tapt":
+    if spec.schedule == "masked words":
         settings = adaptation_settings(model)
-    if method == "setfit":
+    if spec.schedule == "pairs":
         settings = dict(SETFIT)
     if spec.has_encoder and dataset == "cfimdb":  # long reviews, of which few fit in memory
         settings |= {"max_length": 512} | ({"micro_batch_size": 8} if spec.trains_encoder else {})
-    if method in ("smart", "vat"):
+    if spec.perturbs:
         settings["epsilon"] = epsilon_for(model)
     if spec.unlabelled:
         settings["unlabelled"] = spec.unlabelled
@@ -67,7 +66,7 @@ def usual_runs(
         require(valid, f"{dataset} has from 1 to {most:,} labels to train on, not {labels!r}.")
         sizes = dict.fromkeys(names, labels)
     multitask = len(names) > 1 or (dataset in SCORED_SETS and spec.needs_labels)
-    require(not multitask or method not in BY_CLASS, f"{method!r} learns one set of classes.")
+    require(not (multitask and spec.by_class), f"{method!r} learns one set of classes.")
     runs = []
     for name, size in sizes.items():
         if multitask and spec.trains_encoder:  # one training, so one set of settings

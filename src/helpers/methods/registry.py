@@ -33,6 +33,10 @@ class MethodSpec:
     unlabelled: int = 0  # the texts that an experiment usually puts in its field of that name
     adapts: bool = False  # its encoder trains on those alone, so several runs can share it
     needs_bert: bool = False
+    by_class: bool = False  # it sets one class against the others, so it learns one task, no scores
+    perturbs: bool = False  # it moves the word vectors by `epsilon`, which must suit the encoder
+    # The rate, epochs and batches that an experiment usually gives it, if not fine-tuning's.
+    schedule: Literal["", "class batches", "pairs", "masked words"] = ""
     compared: bool = True  # whether `compare` can try it
     # For the cost model: the readings of a text that training on it costs, and the fits it makes.
     passes: float = 0.0
@@ -104,22 +108,24 @@ BUILT_IN = (
     MethodSpec("frozen-names", "frozen:Frozen", HEAD, {"use_names": True},
                favourite=2, exported_as="probe"),
     MethodSpec("contrastive", "supervised_contrast:SupervisedContrast",
-               trains="encoder", passes=3.3, favourite=1, exported_as="probe"),
+               trains="encoder", by_class=True, schedule="class batches",
+               passes=3.3, favourite=1, exported_as="probe"),
     # It reads each text in 80 pairs.
-    MethodSpec("setfit", "setfit:SetFit", trains="encoder", compared=False, passes=80 * 3.3),
-    MethodSpec("prompting", "prompting:Prompting", trains="nothing", compared=False),
+    MethodSpec("setfit", "setfit:SetFit", trains="encoder", by_class=True, schedule="pairs",
+               compared=False, passes=80 * 3.3),
+    MethodSpec("prompting", "prompting:Prompting", trains="nothing", by_class=True, compared=False),
     MethodSpec("top-layers", "top_layers:TopLayers", trains="part", needs_bert=True, passes=1.3,
                exported_as="classifier"),
     MethodSpec("adapter", "adapter:AdapterTune", trains="part", needs_bert=True, passes=3.0),
     MethodSpec("finetune", "finetune:FineTune", trains="encoder", passes=3.8,
                exported_as="classifier"),
-    MethodSpec("smart", "smart:SmartTune", trains="encoder", passes=11.0, trains_in_fp32=True,
-               exported_as="classifier"),
+    MethodSpec("smart", "smart:SmartTune", trains="encoder", perturbs=True,
+               passes=11.0, trains_in_fp32=True, exported_as="classifier"),
     MethodSpec("self-training", "self_training:SelfTraining", HEAD, compared=False,
                unlabelled=1000, unlabelled_passes=1.0, head_fits=4),
     # Its passes count the unlabelled text that comes with each labelled one.
     MethodSpec("vat", "vat:VatTune", trains="encoder", compared=False, unlabelled=1000,
-               passes=11.0, trains_in_fp32=True),
+               perturbs=True, passes=11.0, trains_in_fp32=True),
     MethodSpec("scratch", "finetune:FineTune", fixed={"from_scratch": True},
                trains="encoder", compared=False, passes=3.8),
     MethodSpec("scratch-l1", "penalised:PenalisedScratch", fixed={"norm": 1},
@@ -127,7 +133,7 @@ BUILT_IN = (
     MethodSpec("scratch-l2", "penalised:PenalisedScratch", fixed={"norm": 2},
                trains="encoder", compared=False, passes=3.8),
     MethodSpec("tapt", "masked_words:TaskAdaptive", trains="encoder", unlabelled=7500, adapts=True,
-               needs_bert=True, compared=False, passes=5.0),
+               needs_bert=True, schedule="masked words", compared=False, passes=5.0),
     MethodSpec("untuned", "similarity:Untuned",
                trains="nothing", needs_labels=False, compared=False),
     MethodSpec("sg", "self_guided:SelfGuided", fixed={"all_views": False},
