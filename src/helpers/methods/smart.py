@@ -105,6 +105,21 @@ def smoothness(f: Function, x: Tensor, clean: Tensor, attack: Attack) -> Tensor:
     return divergence(f(x + worst_perturbation(f, x, clean, attack)), clean).mean()
 
 
+def of_word_vectors(model: nn.Module, batch: Batch, same_dropout: bool = True) -> Function:
+    """f: the model's outputs for this batch, as a function of the batch's word vectors.
+
+    With `same_dropout` every call draws the same masks, so that two calls differ only by delta.
+    """
+    masks = int(torch.randint(2**31, ()))
+
+    def f(x: Tensor) -> Tensor:
+        with seeded(masks) if same_dropout else nullcontext():
+            outputs: Tensor = model(batch.with_vectors(x))
+        return outputs
+
+    return f
+
+
 class Teacher:
     """A copy of a model that trails it: theta' <- beta theta' + (1 - beta) theta, at each step."""
 
@@ -142,13 +157,7 @@ class Smart(Memory):
         self.teacher: Teacher | None = None
 
     def __call__(self, model: Any, batch: Batch) -> Tensor:
-        masks = int(torch.randint(2**31, ()))
-
-        def f(x: Tensor) -> Tensor:
-            with seeded(masks) if self.same_dropout else nullcontext():
-                outputs: Tensor = model(batch.with_vectors(x))
-            return outputs
-
+        f = of_word_vectors(model, batch, self.same_dropout)
         x = model.encoder.look_up(batch)  # (T, d)
         with torch.autocast(x.device.type, enabled=False):
             clean = f(x)

@@ -20,10 +20,9 @@ from helpers.data import Examples, Text
 from helpers.errors import require, require_amounts
 from helpers.methods.finetune import FineTune
 from helpers.methods.objectives import classification_loss
-from helpers.methods.smart import Attack, smoothness
+from helpers.methods.smart import Attack, of_word_vectors, smoothness
 from helpers.models.batch import Batch, Rows
 from helpers.models.encoder import Classifier
-from helpers.models.hardware import seeded
 from helpers.training.loop import Objective
 
 
@@ -68,13 +67,7 @@ class Vat:
 
     def __call__(self, model: Classifier, batches: tuple[Batch, Batch]) -> Tensor:
         labelled, unlabelled = batches
-        masks = int(torch.randint(2**31, ()))
-
-        def f(x: Tensor) -> Tensor:
-            with seeded(masks):  # the same dropout each time, so that only delta differs
-                logits: Tensor = model(unlabelled.with_vectors(x))
-            return logits
-
+        f = of_word_vectors(model, unlabelled)
         x = model.encoder.look_up(unlabelled)  # (T, d)
         with torch.autocast(x.device.type, enabled=False):
             clean = f(x)
