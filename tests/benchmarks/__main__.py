@@ -20,6 +20,7 @@ from tests.benchmarks import (
     objectives,
     own_data,
     peer_setfit,
+    prediction,
     profile,
     saved,
     suggestions,
@@ -31,6 +32,8 @@ from tests.support import ROOT
 
 BENCHMARKS = {
     "throughput": throughput.measure,
+    "tiny": throughput.measure_tiny,
+    "predict": prediction.measure,
     "embedding": embedding.measure,
     "smart-pytorch": objectives.measure_against_peer,
     "time-to-accuracy": time_to_accuracy.measure,
@@ -52,6 +55,7 @@ BENCHMARKS = {
     "large-sheets": own_data.measure_large_sheets,
     "setfit": peer_setfit.measure,
     "chapters": chapters.measure,
+    "busy": chapters.measure_beside_busy,
 }
 ON_REQUEST = {"offline": throughput.measure_offline}
 

@@ -30,12 +30,7 @@ def turns(end_turn, make, model, rounds, path):
 
 def ours(model):
     embedder = Embedder(model, 128, best_hardware())
-
-    def embed(sentences):
-        embedder.known.clear()
-        return embedder([(sentence,) for sentence in sentences])
-
-    return embed
+    return lambda sentences: embedder([(sentence,) for sentence in sentences])
 
 
 def theirs(model):
@@ -48,11 +43,15 @@ def theirs(model):
     return hardware.autocast()(partial(peer.encode, batch_size=at_once))
 
 
-def measure(model="bert-base", sentences=SENTENCES):
-    texts = [text for (text,) in load("mr").train.sample(sentences, 0).texts]
+def in_the_peers_rounds():
+    texts = [text for (text,) in load("mr").train.sample(SENTENCES, 0).texts]
     texts.sort(key=len, reverse=True)
     batches = [texts[start : start + 32] for start in range(0, len(texts), 32)]
-    rounds = [[text for batch in batches[r::ROUNDS] for text in batch] for r in range(ROUNDS)]
+    return [[text for batch in batches[r::ROUNDS] for text in batch] for r in range(ROUNDS)]
+
+
+def measure(model="bert-base"):
+    rounds = in_the_peers_rounds()
     with tempfile.TemporaryDirectory() as folder:
         paths = {make: Path(folder, f"{make.__name__}.npy") for make in (ours, theirs)}
         contenders = {m.__name__: (turns, m, model, rounds, path) for m, path in paths.items()}
@@ -61,6 +60,6 @@ def measure(model="bert-base", sentences=SENTENCES):
     cosines = (u * v).sum(axis=1) / np.linalg.norm(u, axis=1) / np.linalg.norm(v, axis=1)
     assert cosines.min() > 0.99, "The two do not compute the same vectors."
     return {
-        "sentences_per_second": {name: sentences / sum(each) for name, each in seconds.items()},
+        "sentences_per_second": {name: SENTENCES / sum(each) for name, each in seconds.items()},
         "ratios": [ratio("embed_vs_sentence_transformers", seconds["theirs"], seconds["ours"])],
     }

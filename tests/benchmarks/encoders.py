@@ -3,7 +3,7 @@
 import numpy as np
 
 from helpers.data import load
-from helpers.methods.embedder import Embedder
+from helpers.methods.embedder import Embedder, Remembered
 from helpers.methods.frozen import Frozen
 from helpers.models.hardware import best_hardware
 
@@ -21,7 +21,7 @@ def accuracy(embedder, dataset, size, seed):
 def measure():
     found = {}
     for name in ENCODERS:
-        embedder = Embedder(name, 128, best_hardware())
+        embedder = Remembered(Embedder(name, 128, best_hardware()))
         found[name] = {
             f"{dataset}, {size}": np.mean([accuracy(embedder, dataset, size, s) for s in SEEDS])
             for size in SIZES

@@ -53,7 +53,7 @@ def step_times(model, objectives, peer=False):
     """Random batches, as both a plain loop and ours would draw them. The first is not timed."""
     rows = mrpc_rows(model)
     rows = taken(rows, random.Random(0).sample(range(len(rows)), BATCH_SIZE * (ROUNDS + 1)))
-    contenders = {name: (our_turns, model, rows, loss, 1) for name, loss in objectives.items()}
+    contenders = {name: (our_turns, model, rows, 1, loss) for name, loss in objectives.items()}
     peers = {"smart-pytorch": (peers_turns, model, rows)} if peer else {}
     return take_turns(contenders | peers, ROUNDS)
 

@@ -1,6 +1,6 @@
-"""Training speed: our loop beside the transformers Trainer, on MRPC and BERT-base.
+"""Training speed: our loop beside the transformers Trainer, on MRPC, with BERT-base or `tiny`.
 
-An epoch would take a quarter of an hour per contender on two cores, so a few batches are timed.
+An epoch of BERT-base takes each contender a quarter of an hour, so only a few batches are timed.
 Grouping so few examples by length would leave the tuned Trainer with more padding than it has in
 real use. So the examples are whole batches that the Trainer's own sampler formed from the full
 training set. The tuned Trainer gets them as they are, and the others shuffled. All train on the
@@ -55,7 +55,7 @@ def stepper(model, objective=classification_loss):
     return step
 
 
-def our_turns(end_turn, model, rows, objective=classification_loss, steps=STEPS):
+def our_turns(end_turn, model, rows, steps, objective=classification_loss):
     step = stepper(model, objective)
     for done, start in enumerate(range(0, len(rows), BATCH_SIZE), start=1):
         step(rows, range(start, start + BATCH_SIZE))
@@ -63,10 +63,10 @@ def our_turns(end_turn, model, rows, objective=classification_loss, steps=STEPS)
             end_turn()
 
 
-def trainers_turns(end_turn, model, rows, options):
+def trainers_turns(end_turn, model, rows, steps, options):
     class Turns(TrainerCallback):
         def on_step_end(self, arguments, state, control, **keywords):
-            if state.global_step % STEPS == 0:
+            if state.global_step % steps == 0:
                 end_turn()
 
     in_order = {"num_train_epochs": 1, "train_sampling_strategy": "sequential"}
@@ -91,19 +91,19 @@ def operations_per_token(length, shape):
     return 6 * ((shape.layers - 1) * layer + 2 * d * d + (layer - 2 * d * d) / length)
 
 
-def measure(model=MODEL, rows=None, compiled=True, shape=BASE):
+def measure(model=MODEL, rows=None, compiled=True, shape=BASE, steps=STEPS):
     rows = rows or mrpc_rows(model)
     lengths, generator = list(map(len, rows.token_ids)), torch.Generator().manual_seed(0)
     order = list(LengthGroupedSampler(BATCH_SIZE, lengths=lengths, generator=generator))
     batches = [order[i : i + BATCH_SIZE] for i in range(0, len(order) - BATCH_SIZE, BATCH_SIZE)]
     batches.sort(key=lambda batch: sum(lengths[row] for row in batch))
     # Evenly spaced from short to long, so that the timed examples have the data set's lengths.
-    count = ROUNDS * STEPS
+    count = ROUNDS * steps
     chosen = [batches[int((i + 0.5) * len(batches) / count)] for i in range(count)]
     # A short batch beside a long one makes the rounds alike.
     grouped = [row for i in range(count // 2) for row in chosen[i] + chosen[-1 - i]]
     shuffled = random.Random(0).sample(grouped, len(grouped))
-    warm_up = [row for batch in batches[:: len(batches) // (4 * STEPS)][:STEPS] for row in batch]
+    warm_up = [row for batch in batches[:: len(batches) // (4 * steps)][:steps] for row in batch]
 
     precision = best_hardware().precision
     tuned = {"optim": "adamw_torch_fused", "bf16": precision == "bf16", "fp16": precision == "fp16"}
@@ -113,7 +113,7 @@ def measure(model=MODEL, rows=None, compiled=True, shape=BASE):
     if compiled and shutil.which("g++"):  # which torch.compile needs
         plans["compiled"] = (trainers_turns, grouped, tuned | {"torch_compile": True})
     contenders = {
-        name: (turns, model, taken(rows, warm_up + timed), *more)
+        name: (turns, model, taken(rows, warm_up + timed), steps, *more)
         for name, (turns, timed, *more) in plans.items()
     }
     products = 15 * STEPS
@@ -131,6 +131,16 @@ def measure(model=MODEL, rows=None, compiled=True, shape=BASE):
     return {"examples_per_second": speed, "ratios": ratios}
 
 
+def named(prefix, found):
+    ratios = [entry | {"name": f"{prefix}_{entry['name']}"} for entry in found["ratios"]]
+    return {f"{prefix}_examples_per_second": found["examples_per_second"], "ratios": ratios}
+
+
+def measure_tiny():
+    """Its steps are short, so the four rounds make up most of an epoch."""
+    return named("tiny", measure("tiny", shape=Pretrained.find("tiny").encoder().shape, steps=24))
+
+
 def measure_offline():
     """For a GPU with no network: BERT-base's shape, random weights, and lengths like MRPC's.
 
@@ -141,8 +151,7 @@ def measure_offline():
     rows = Tokenized(ids, [[0] * n for n in lengths], [n % 2 for n in lengths])
     with tempfile.TemporaryDirectory() as folder:
         found = measure(save_random_bert(Path(folder)), rows, compiled=False, shape=SHAPE)
-    ratios = [entry | {"name": f"offline_{entry['name']}"} for entry in found["ratios"]]
-    return {"offline_examples_per_second": found["examples_per_second"], "ratios": ratios}
+    return named("offline", found)
 
 
 def save_random_bert(folder):
