@@ -33,7 +33,7 @@ test: check
 test-slow: $(READY)
 	$(PIP) ray==2.61.0 $(SETFIT)
 	$(MAKE) book CHAPTERS=
-	$(BIN)/pytest -v -m slow
+	OMP_NUM_THREADS=1 $(BIN)/pytest -v -m slow -n auto --maxprocesses 4 --dist loadgroup
 
 # Once the kit is there, this installs and downloads nothing. Without .venv it uses $(PYTHON).
 test-gpu: .gpu-kit/kit.tar.xz

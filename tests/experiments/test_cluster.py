@@ -16,7 +16,7 @@ from helpers.experiments.runner import run_missing
 from helpers.files import lock
 from tests.support import as_dataset, quick_settings
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ray")]  # they share one Ray
 
 
 @pytest.fixture(scope="module", autouse=True)

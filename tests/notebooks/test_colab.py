@@ -1,9 +1,8 @@
-"""A chapter alone in an empty folder, with the package versions that Colab has."""
+"""A chapter alone in an empty folder, with the Python and the package versions that Colab has."""
 
 import os
 import shutil
 import subprocess
-import sys
 
 import nbformat
 import pytest
@@ -13,7 +12,9 @@ from book._tools.execute import CELL_TIMEOUT_SECONDS, chapters
 from tests.notebooks.running import instrumented, printed
 from tests.support import ROOT, python
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("colab")]  # they share one Python
+
+VERSION = "3.13"
 
 # A front end's request lets the kernel ask for input, and papermill's does not. This makes the
 # chapter take the front end's path, and remembers the widgets that it displays.
@@ -45,10 +46,13 @@ def succeed(*arguments, **options):
 @pytest.fixture(scope="module")
 def colab():
     """Python with Colab's packages and without ours. Kept between runs, since it is large."""
-    folder = ROOT / "_build" / "colab"
+    folder = ROOT / "_build" / f"colab-{VERSION}"
     if not folder.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        base = shutil.which(os.environ.get("COLAB_PYTHON", f"python{VERSION}"))
+        assert base, f"Install Python {VERSION}, or set COLAB_PYTHON to it."
+        subprocess.run([base, "-m", "venv", folder], check=True)
     executable = folder / "bin" / "python"
+    assert succeed("--version", executable=executable).startswith(f"Python {VERSION}.")
     pins = ROOT / "tests" / "notebooks" / "colab-requirements.txt"
     lines = pins.read_text(encoding="utf-8").splitlines()
     torch = os.environ.get("COLAB_TORCH") or next(s for s in lines if s.startswith("# torch=="))[2:]

@@ -59,6 +59,7 @@ def test_an_edit_is_to_one_open_cell(name):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("edits")  # they share the unedited runs
 @pytest.mark.parametrize("name", EDITS)
 def test_an_edit_to_the_readers_cell_changes_the_experiments_result(name, losses):
     real_data("mrpc")

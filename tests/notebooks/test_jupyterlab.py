@@ -19,7 +19,7 @@ from book._tools.browser import chromium
 from tests.notebooks.running import read
 from tests.support import ROOT
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("lab")]  # they share one server
 
 CHAPTER = "notebooks/02_finite_classes.ipynb"
 PATIENCE_SECONDS = 300
