@@ -13,7 +13,9 @@ from helpers.experiments.claims.rules import (
     Departure,
     Evidence,
     as_ratio,
+    as_score,
     direction_of,
+    measured,
     simulated,
 )
 from helpers.experiments.cs224n import TASK_SIZES
@@ -50,6 +52,26 @@ def test_the_direction_of_intervals(cells, claimed, direction):
 
 
 @pytest.mark.parametrize(
+    ("cells", "direction", "reasons"),
+    [
+        ([cell(2, 1)], "for", []),
+        ([cell(1, 2)], "neither", []),
+        ([cell(2, 1, seeds=1)], "neither", ["one seed"]),
+        ([cell(2, 1, seeds=1), cell(2, 1)], "neither", ["one seed"]),
+        ([cell(-1.1, 1)] + 6 * [cell(2, 1)], "neither", ["Bonferroni"]),
+        ([cell(-3.1, 1, seeds=1)] + 6 * [cell(2, 1)], "neither", ["one seed", "Bonferroni"]),
+        ([cell(-3, 1)] + 6 * [cell(2, 1)], "against", []),
+    ],
+)
+def test_the_evidence_says_why_a_verdict_is_more_cautious_than_its_intervals(
+    cells, direction, reasons
+):
+    found = measured("The lead", {f"on set {i}": c for i, c in enumerate(cells)})
+    assert found.direction == direction
+    assert [reason for reason in ("one seed", "Bonferroni") if reason in found.text] == reasons
+
+
+@pytest.mark.parametrize(
     ("direction", "could_explain", "wording"),
     [
         ("for", False, "holds"),
@@ -78,6 +100,10 @@ def test_a_claim_about_a_merge_says_that_we_standardise(name):
 
 def test_a_log_ratio_is_written_as_the_ratio():
     assert as_ratio(Estimate(math.log(2), 0.0, math.log(4), 5)) == "2.00 (1.00 to 4.00)"
+
+
+def test_a_score_is_not_written_as_a_gain():
+    assert as_score(cell(72, 1)) == "72.0 (71.0 to 73.0)"
 
 
 def test_a_simulation_alone_can_refute_a_theorem_but_not_establish_it():

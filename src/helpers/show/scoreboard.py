@@ -25,8 +25,8 @@ BOX = """<details class="fl-claims"><summary><b>How the published claims fared</
 
 These are lines of [the scoreboard](18_scoreboard.ipynb#the-rules), which explains the verdicts.
 "On our protocol" means that our test differs from the published one in a way that could change the
-result. Each claim has its own test, which this chapter's settings do not change. Where that test
-uses other runs or seeds than the text above, its figures differ.
+result. Each claim has its own test, which this chapter's settings do not change. That test may use
+other runs or settings than the text above, and its line then names them.
 {units}
 
 {lines}

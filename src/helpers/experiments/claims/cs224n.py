@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from helpers.experiments.claims.cells import IN_PROSE
 from helpers.experiments.claims.rules import (
     BELOW,
     LEVEL,
@@ -16,6 +17,7 @@ from helpers.experiments.claims.rules import (
     Reading,
     Tables,
     as_ratio,
+    as_score,
     calculated,
     rerun,
     untested,
@@ -48,7 +50,7 @@ def smarts_overall_lead(table: Table) -> Cells:
 
 def smarts_lead(table: Table) -> Cells:
     dataset = "mrpc" if table.select("smart", dataset="mrpc") else "sst5"
-    return {f"on {dataset}": table.gain("smart", "finetune", dataset=dataset)}
+    return {f"on {IN_PROSE[dataset]}": table.gain("smart", "finetune", dataset=dataset)}
 
 
 def self_guided_start(*sizes: int) -> Reading:
@@ -58,7 +60,7 @@ def self_guided_start(*sizes: int) -> Reading:
         usual = {"method": "finetune", "train_size": size, "seed": 0}
         return table.mean(TASKS, usual | {"variant": "self-guided"}, usual)
 
-    return lambda table: {f"at {size}": gain(table, size) for size in sizes}
+    return lambda table: {f"at {size} labels a task": gain(table, size) for size in sizes}
 
 
 def log_ratio(figure: Callable[[Result], float]) -> Reading:
@@ -87,20 +89,24 @@ def gain_is_10_4(_: Tables) -> Evidence:
     gains = np.append(after - before, 100 * (after / before - 1))
     nearest = gains[np.abs(gains - 10.4).argmin()]
     text = (
-        f"Of its gains by task and on average, in points or per cent, the nearest is {nearest:.1f}."
+        "We computed the gains from the report's scores, by task and on average, in points and in "
+        f"per cent. The nearest is {nearest:.1f}."
     )
     return calculated(abs(nearest - 10.4) < 0.15, text)
 
 
 def sts_rises(_: Tables) -> Evidence:
     rise = FINAL[2] / BASELINE[2] - 1
-    return calculated(round(100 * rise) == 393, f"From its own two scores, {rise:.0%}.")
+    return calculated(round(100 * rise) == 393, f"The report's two scores give {rise:.0%}.")
 
 
 def product_is_a_bound(_: Tables) -> Evidence:
     weights = np.full(12, 0.1)
     stretch, bound = np.prod(1 + weights), np.prod(weights)
-    text = f"Twelve blocks x + 0.1x stretch by {stretch:.2f}, and their product is {bound:.0e}."
+    text = (
+        f"Twelve blocks x + 0.1x stretch their input {stretch:.2f} times, but the product of "
+        f"their norms is {bound:.0e}."
+    )
     return calculated(bool(stretch <= bound), text)
 
 
@@ -109,25 +115,26 @@ CLAIMS = [
           statement="One BERT can reach 60 overall on the three tasks.",
           published="60.0",
           test=rerun("multitask", "Plain fine-tuning's overall score",
-                     lambda t: overall(t, "finetune"), (FINAL.mean() / 100, math.inf)),
+                     lambda t: overall(t, "finetune"), (FINAL.mean() / 100, math.inf), as_score),
           departures=(BRIEF,)),
     Claim("R-10.4", "Report, abstract", chapter=15, section="What matters most?",
-          statement="The final model gains 10.4% in accuracy.",
+          statement="The report's final model gains 10.4% in accuracy on its baseline.",
           published="10.4%",
           test=gain_is_10_4),
     Claim("R-393", "Report, results", chapter=15, section="What matters most?",
-          statement="Its correlation on STS-B rises by 393%.",
+          statement="The report's correlation on STS-B rises by 393%, from its baseline to its "
+                    "final model.",
           published="0.127 to 0.626",
           test=sts_rises),
     Claim("R-smart-a", "Report, results", chapter=15, section="What matters most?",
           statement="SMART raises the overall score.",
           published="38.8 to 60.0, with other changes",
-          test=rerun("multitask", "Its lead over plain fine-tuning", smarts_overall_lead),
+          test=rerun("multitask", "SMART's lead over plain fine-tuning", smarts_overall_lead),
           departures=(BRIEF, OUR_SMART)),
     Claim("R-smart-b", "Report, analysis", chapter=14, section="What larger encoders say",
           statement="SMART makes the network smoother.",
           published="Inferred from Equation 2",
-          test=rerun("smart", "The ratio of its input-gradient norm to plain fine-tuning's",
+          test=rerun("smart", "The ratio of SMART's input-gradient norm to plain fine-tuning's",
                      log_ratio(lambda r: r.details["gradient_norm"][-1]), BELOW, as_ratio),
           departures=(OUR_SMART, INPUTS)),
     Claim("R-smart-c", "Report, analysis", chapter=14, section="What larger encoders say",
@@ -138,25 +145,25 @@ CLAIMS = [
     Claim("R-smart-d", "Report, results", chapter=14, section="What larger encoders say",
           statement="SMART slows training.",
           published="No figure",
-          test=rerun("smart", "The ratio of its processor time to plain fine-tuning's",
+          test=rerun("smart", "The ratio of SMART's processor time to plain fine-tuning's",
                      log_ratio(lambda r: r.cost["cpu_seconds"]), write=as_ratio),
           departures=(Departure("Whole runs, with their scoring, on a busy machine.",
                                 could_explain=False),)),
-    Claim("R-eq2-a", "Report, Equation 2", chapter=14, section="What larger encoders say",
+    Claim("R-eq2-a", "Report, Equation 2", chapter=14, section="How not to measure smoothness",
           statement="The product of spectral norms is a Lipschitz constant.",
           published="A definition",
           test=product_is_a_bound),
     Claim("R-eq2-b", "Report, Figure 2", chapter=14, section="What larger encoders say",
-          statement="Under SMART, that product falls.",
+          statement="Under SMART, the product of spectral norms falls.",
           published="By a factor of a billion",
-          test=rerun("smart", "The ratio of its last value to its first",
+          test=rerun("smart", "The ratio of the product's last value to its first",
                      spectral_change, BELOW, as_ratio),
           departures=(OUR_SMART, Departure("Two epochs of one task, and matrices only."))),
     Claim("R-clsg-a", "Report, analysis", chapter=16,
           section="Batch size, and a start for other tasks",
           statement="Self-guidance learns nothing useful without very large batches.",
           published="No figure",
-          test=rerun("self-guided", "At batch 16, its lead over the best untuned vectors",
+          test=rerun("self-guided", "Its lead over the best untuned vectors, with batches of 16",
                      gain_at_batch_16, (-math.inf, LEVEL[1])),
           departures=(Departure("We judge the vectors on STS-B, as the method's authors do.",
                                 could_explain=False),)),
@@ -164,17 +171,20 @@ CLAIMS = [
           section="Batch size, and a start for other tasks",
           statement="A self-guided start does nothing for the three tasks.",
           published="No figure",
-          test=rerun("multitask", "Its gain overall", self_guided_start(TASK_LABELS), LEVEL),
+          test=rerun("multitask", "Its gain in the overall score",
+                     self_guided_start(TASK_LABELS), LEVEL),
           departures=(BRIEF,)),
     Claim("R-clsg-c", "Report §5.2", chapter=16,
           section="Batch size, and a start for other tasks",
-          statement="It should help when labels are few.",
+          statement="A self-guided start should help when labels are few.",
           published="A guess",
-          test=rerun("multitask", "Its gain overall", self_guided_start(*REDUCED_SIZES)),
+          test=rerun("multitask", "Its gain in the overall score",
+                     self_guided_start(*REDUCED_SIZES)),
           departures=(BRIEF,)),
-    Claim("R-errors", "Report, analysis", chapter=15, section="What matters most?",
-          statement="Its errors come from word sense, subtext and overfitting.",
-          published="A few examples",
-          test=untested("We have neither its model nor its errors. Chapter 15 looks for "
-                        "all three in ours.")),
+    Claim("R-errors", "Report, analysis", chapter=15, section="Read the mistakes",
+          statement="The model's errors come from word sense, from small changes to a question, "
+                    "and from overfitting.",
+          published="A few examples. The report calls the second kind “subtext”",
+          test=untested("We have neither the report's model nor its errors. Chapter 15 looks for "
+                        "all three kinds in our own models.")),
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 import math
 
-from helpers.experiments.claims.cells import by_size, growth
+from helpers.experiments.claims.cells import IN_PROSE, by_size, growth
 from helpers.experiments.claims.rules import LEVEL, Cells, Claim, Departure, rerun
 from helpers.experiments.plans import MRPC_SIZES, SCRATCH_METHODS
 from helpers.experiments.statistics import Estimate, estimate
@@ -11,6 +11,7 @@ from helpers.experiments.tables import Table
 SHORT = Departure(
     "Three epochs, and seven at 200 labels, where the thesis tunes their number.", saves_time=True
 )
+LEAD = "Fine-tuning's lead, on only those seeds that both methods have"
 
 
 def over_constant(table: Table, method: str, size: int, metric: str = "accuracy") -> Estimate:
@@ -23,11 +24,12 @@ def f1_over_constant(table: Table) -> Cells:
 
 
 def frozen_over_constant(table: Table) -> Cells:
-    return {f"at {n}": over_constant(table, "frozen", n) for n in MRPC_SIZES[:2]}
+    return {f"at {n} labels": over_constant(table, "frozen", n) for n in MRPC_SIZES[:2]}
 
 
 def growth_of_each(table: Table) -> Cells:
-    return {f"for {m}": growth(table, m, 200, 3668) for m in ("finetune", *SCRATCH_METHODS)}
+    methods = ("finetune", *SCRATCH_METHODS)
+    return {f"for {IN_PROSE[m]}": growth(table, m, 200, 3668) for m in methods}
 
 
 CLAIMS = [
@@ -35,18 +37,19 @@ CLAIMS = [
           statement="With all the labels, pre-training beats training from scratch, "
                     "penalised or not.",
           published="80.3 against 66.3 to 68.9",
-          test=rerun("mrpc", "Fine-tuning's lead", by_size([3668], "finetune", *SCRATCH_METHODS)),
+          test=rerun("mrpc", LEAD, by_size([3668], "finetune", *SCRATCH_METHODS)),
           departures=(SHORT,)),
     Claim("2.3b", "Thesis, Table 2.3", chapter=9, section="MRPC with larger encoders",
-          statement="It does so with very few labels too.",
-          published="68.1 against 54.7 to 65.3, at 200",
-          test=rerun("mrpc", "Fine-tuning's lead",
-                     by_size(MRPC_SIZES[:2], "finetune", *SCRATCH_METHODS)),
+          statement="With very few labels, pre-training beats training from scratch, penalised or "
+                    "not.",
+          published="68.1 against 54.7 to 65.3, at 200 labels",
+          test=rerun("mrpc", LEAD, by_size(MRPC_SIZES[:2], "finetune", *SCRATCH_METHODS)),
           departures=(SHORT,)),
     Claim("2.3c", "Thesis §2.4.2", chapter=9, section="MRPC with larger encoders",
-          statement="All four methods improve with more labels.",
+          statement="Fine-tuning and all three kinds of training from scratch improve with more "
+                    "labels.",
           published="All four rows end higher than they begin",
-          test=rerun("mrpc", "From 200 labels to 3,668", growth_of_each),
+          test=rerun("mrpc", "The gain from 200 labels to 3,668", growth_of_each),
           departures=(SHORT,)),
     Claim("2.3d", "Thesis §2.4.2", chapter=9, section="MRPC with larger encoders",
           statement="200 labels are enough for an F1 well above a constant answer's.",
@@ -57,7 +60,8 @@ CLAIMS = [
     Claim("2.3e", "Thesis §2.4.2", chapter=9, section="MRPC with larger encoders",
           statement="With few labels, a head on frozen BERT learns nothing.",
           published="No figure",
-          test=rerun("mrpc", "Its lead over a constant answer", frozen_over_constant, LEVEL),
+          test=rerun("mrpc", "The head's lead over a constant answer",
+                     frozen_over_constant, LEVEL),
           departures=(Departure("A logistic regression on the mean of the tokens, "
                                 "fitted to convergence."),)),
 ]  # fmt: skip

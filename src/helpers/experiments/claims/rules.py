@@ -1,7 +1,7 @@
 """What a claim is, and the rules that turn evidence into a verdict. No claim stores its verdict."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -55,7 +55,7 @@ class Evidence:
 class Claim:
     """A statement from one of the two works, and a test that it could fail.
 
-    `section` is the heading under which its chapter discusses it, and prints its evidence.
+    `section` is the heading of the part of its chapter to which it belongs.
     """
 
     id: str
@@ -161,26 +161,46 @@ def as_ratio(log: Estimate) -> str:
     return f"{math.exp(log.value):.2f} ({math.exp(log.low):.2f} to {math.exp(log.high):.2f})"
 
 
+def as_score(score: Estimate) -> str:
+    """In per cent, and without the plus sign of a gain."""
+    return score.in_points().replace("+", "")
+
+
 def measured(
     what: str, cells: Cells, claimed: Range = ABOVE, write: Writing = Estimate.in_points
 ) -> Evidence:
     """For differences with intervals. The text gives the lowest cell and the highest."""
     ordered = sorted(cells, key=lambda name: cells[name].value)
     lowest, highest = (f"{write(cells[n])} {n}".strip() for n in (ordered[0], ordered[-1]))
-    several = f"{len(cells)} comparisons, from {lowest} to {highest}"
+    several = f"of {len(cells)} comparisons, the lowest is {lowest}, and the highest is {highest}"
     spread = lowest if len(cells) == 1 else several
-    caveat = " One seed." if all(cell.seeds == 1 for cell in cells.values()) else ""
-    direction = direction_of(list(cells.values()), claimed)
-    return Evidence(direction, f"{what}: {spread}.{caveat}", cells=cells, claimed=claimed)
+    estimates = list(cells.values())
+    text = " ".join([f"{what}: {spread}.", *_widenings(estimates, claimed)])
+    return Evidence(direction_of(estimates, claimed), text, cells=cells, claimed=claimed)
+
+
+def _widenings(cells: Sequence[Estimate], claimed: Range) -> Iterator[str]:
+    """Why a verdict can be more cautious than the intervals that are printed beside it."""
+    if any(cell.seeds == 1 for cell in cells):
+        yield (
+            "An interval from one seed leaves out the seed variance, so the verdict widens it by "
+            f"{100 * SEED_LUCK:g} points at each end."
+        )
+    against_alone = any(direction_of([cell], claimed) == "against" for cell in cells)
+    if against_alone and direction_of(cells, claimed) != "against":
+        yield (
+            f"No interval contradicts the claim after the Bonferroni correction for {len(cells)} "
+            "comparisons."
+        )
 
 
 def from_the_record(tier: str, seeds: Collection[int]) -> str:
     """The basis of a rerun. `seeds` holds the number of seeds behind each of its figures."""
     fewest, most = min(seeds), max(seeds)
     count = f"{fewest} to {most}" if fewest < most else f"{most}"
-    encoder = "MiniLM" if tier == "small" else "BERT-base"
+    encoder = "the encoder small (MiniLM)" if tier == "small" else "BERT-base"
     noun = "seed" if most == 1 else "seeds"
-    return f"Recorded runs of tier {tier} ({encoder}), with {count} {noun} for each figure."
+    return f"Recorded runs of {encoder}, with {count} {noun} for each figure."
 
 
 MINILM = Departure("MiniLM, which has six layers, stands in for BERT-base.")

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from helpers.experiments.claims.cells import by_set, by_size, growth, on_average
+from helpers.experiments.claims.cells import IN_PROSE, by_set, by_size, growth, on_average
 from helpers.experiments.claims.rules import (
     BELOW,
     LEVEL,
@@ -31,9 +31,7 @@ SHORT = Departure(
     saves_time=True,
 )
 VECTORS = Departure("BERT's word vectors in the place of GloVe.", saves_time=True)
-POOLING = Departure(
-    "We average frozen BERT's tokens. The thesis does not say what it does.", could_explain=False
-)
+POOLING = Departure("We average frozen BERT's token vectors. The thesis does not say what it does.")
 STANDARDISED = Departure(
     "We standardise both views before we merge them, which changes what α and a ridge do."
 )
@@ -53,7 +51,10 @@ def less_published(ours: Estimate, per_cent: float) -> Estimate:
 
 def against_table_3_2(table: Table) -> Cells:
     ours = {name: table.accuracy("cnn-r", dataset=name) for name in SMALL_SETS}
-    return {f"on {n}": less_published(ours[n], printed(n, "alone", "cnn-r")) for n in ours}
+    return {
+        f"on {IN_PROSE[name]}": less_published(score, printed(name, "alone", "cnn-r"))
+        for name, score in ours.items()
+    }
 
 
 def against_table_3_4(table: Table) -> Cells:
@@ -79,7 +80,8 @@ def printed_concat_ft_is_best(_: Tables) -> Evidence:
         printed(name, "concat-ft", cnn) == max(printed(name, row, cnn) for row in rows)
         for (name, rows), cnn in product(THESIS_SMALL_SETS.items(), CNNS)
     ]
-    return calculated(all(best), f"In the thesis's own table it is in {sum(best)} of {len(best)}.")
+    text = f"In the thesis's own table, it is the best in {sum(best)} of {len(best)} settings."
+    return calculated(all(best), text)
 
 
 def printed_merges_beat_both(_: Tables) -> Evidence:
@@ -88,9 +90,8 @@ def printed_merges_beat_both(_: Tables) -> Evidence:
         printed(name, merge, small) > max(printed(name, "alone", small), tuned[name])
         for name, merge, small in product(SMALL_SETS, ("concat", "kcca"), SMALLS)
     ]
-    return calculated(
-        all(wins), f"In the thesis's own table they do in {sum(wins)} of {len(wins)}."
-    )
+    text = f"In the thesis's own table, they beat both in {sum(wins)} of {len(wins)} cases."
+    return calculated(all(wins), text)
 
 
 def rescued(table: Table) -> Evidence:
@@ -101,15 +102,22 @@ def rescued(table: Table) -> Evidence:
     seeds = len({result.run.seed for result in table.select(CONCAT, variant="alpha=1")})
     merged, *parts = (np.hstack([np.equal(o.labels, o.predictions) for o in a]) for a in answers)
     won, lost = (merged & ~np.any(parts, axis=0)).sum(), (~merged & np.all(parts, axis=0)).sum()
-    text = f"At α = 1 it rescues {won} of {len(merged):,}, and loses {lost} that both get right."
+    text = (
+        f"With the thesis's α = 1, and not a tuned α, concatenation rescues {won} of "
+        f"{len(merged):,} sentences, and loses {lost} that both parts get right."
+    )
     return replace(calculated(won > 0, text), basis=from_the_record("base", [seeds]))
 
 
 def cnn_adds_little(_: Tables) -> Evidence:
     from helpers.experiments.claims.weights import share_of_cnn  # other claims need no torch
 
-    share = share_of_cnn(words=2282)  # as many as the thesis's count implies
-    return calculated(round(100 * share) == 1, f"With 2,282 words it adds {share:.2%}.")
+    share = share_of_cnn(words=2282)
+    text = (
+        f"With the 2,282 word vectors that the thesis's count implies, it adds {share:.2%}. "
+        "With a smaller vocabulary it adds less."
+    )
+    return calculated(round(100 * share) == 1, text)
 
 
 def adapters_add_more(_: Tables) -> Evidence:
@@ -121,108 +129,119 @@ def adapters_add_more(_: Tables) -> Evidence:
 
 CLAIMS = [
     Claim("S1-table", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
-          statement="ConcatFT is the best method in every setting.",
-          published="Its own summary",
+          statement="ConcatFT, which concatenates both encoders and fine-tunes them, is the best "
+                    "method in every setting.",
+          published="The thesis's summary of its table",
           test=printed_concat_ft_is_best),
     Claim("S1a", "Thesis, Tables 3.2 and 3.3", chapter=13, section="Is training BERT worth it?",
           statement="ConcatFT beats fine-tuning on all seven sets.",
           published="By 0.65 to 6.7 points",
-          test=rerun(f"{SMALL} {MEDIUM}", "Its lead", by_set(ALL_SETS, CONCAT_FT, "finetune")),
+          test=rerun(f"{SMALL} {MEDIUM}", "ConcatFT's lead",
+                     by_set(ALL_SETS, CONCAT_FT, "finetune")),
           departures=(SHORT, VECTORS)),
     Claim("S1b", "Thesis, Table B.4", chapter=13, section="Is training BERT worth it?",
           statement="ConcatFT beats adapters on all seven sets.",
           published="By 0.2 to 7.9 points",
-          test=rerun(f"{SMALL} {MEDIUM}", "Its lead", by_set(ALL_SETS, CONCAT_FT, "adapter")),
+          test=rerun(f"{SMALL} {MEDIUM}", "ConcatFT's lead",
+                     by_set(ALL_SETS, CONCAT_FT, "adapter")),
           departures=(SHORT, VECTORS)),
     Claim("S1c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="On MR, ConcatFT beats fine-tuning at every size.",
           published="By 0.6 to 1.9 points",
-          test=rerun("mr-sizes", "Its lead", by_size(MR_SIZES, CONCAT_FT, "finetune")),
+          test=rerun("mr-sizes", "ConcatFT's lead", by_size(MR_SIZES, CONCAT_FT, "finetune")),
           departures=(SHORT, VECTORS)),
     Claim("S2-table", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="Concatenation and kernel CCA always beat both the domain encoder "
                     "and fine-tuning.",
-          published="Its own summary",
+          published="The thesis's summary of its table",
           test=printed_merges_beat_both),
     Claim("S2a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
-          statement="On the small sets, concatenation at α = 1 beats the CNN alone.",
+          statement="On Amazon, Yelp and IMDB, concatenation at α = 1 beats the CNN alone.",
           published="By 0.5 to 2.5 points",
-          test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "cnn-ns", variant="alpha=1")),
+          test=rerun(SMALL, "Concatenation's lead",
+                     by_set(SMALL_SETS, CONCAT, "cnn-ns", variant="alpha=1")),
           departures=(VECTORS, POOLING, STANDARDISED)),
     Claim("S2b", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
-          statement="There it beats fine-tuning too.",
+          statement="On Amazon, Yelp and IMDB, concatenation at α = 1 beats fine-tuning.",
           published="By 2.4 to 6.6 points",
-          test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, CONCAT, "finetune", variant="alpha=1")),
+          test=rerun(SMALL, "Concatenation's lead",
+                     by_set(SMALL_SETS, CONCAT, "finetune", variant="alpha=1")),
           departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
     Claim("S2c", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
-          statement="So does kernel CCA.",
+          statement="On Amazon, Yelp and IMDB, kernel CCA beats fine-tuning.",
           published="By 1.8 to 4.9 points",
-          test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, KCCA, "finetune")),
+          test=rerun(SMALL, "Kernel CCA's lead", by_set(SMALL_SETS, KCCA, "finetune")),
           departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
     Claim("3.2", "Thesis, Table 3.2", chapter=12, section="The second trap: splitting twice",
           statement="A CNN with random word vectors scores over 90 from 800 labels.",
           published="91 to 93",
-          test=rerun(SMALL, "Ours less theirs", against_table_3_2, (-0.05, math.inf)),
-          departures=(Departure("Four epochs, chosen on validation. With a leak, they "
-                                "reach its scores.",
+          test=rerun(SMALL, "Our score minus the thesis's", against_table_3_2, (-0.05, math.inf)),
+          departures=(Departure("We train for four epochs on BERT's tokens, and the authors' "
+                                "code trains for 50. But four epochs already memorise the "
+                                "training set, and with a leak they reach the thesis's scores.",
                                 could_explain=False, saves_time=True),)),
     Claim("S3a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="CCA falls below the CNN alone.",
           published="By 12 to 26 points",
-          test=rerun(SMALL, "Its lead", by_set(SMALL_SETS, CCA, "cnn-ns"), BELOW),
+          test=rerun(SMALL, "CCA's lead", by_set(SMALL_SETS, CCA, "cnn-ns"), BELOW),
           departures=(VECTORS, STANDARDISED)),
     Claim("S3b", "Thesis §3.2.2", chapter=12, section="Three smaller questions",
-          statement="The printed residuals predict the label better than CCA's output does.",
+          statement="The thesis's residuals predict the label better than CCA's output does.",
           published="96.3 against 81.3",
-          test=rerun(SMALL, "Their lead on Amazon, at a weak ridge", residual_over_average),
+          test=rerun(SMALL, "The residuals' lead on Amazon, at a weak ridge",
+                     residual_over_average),
           departures=(VECTORS, STANDARDISED)),
     Claim("S3c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="CCA improves as the labels grow.",
           published="From 55.8 to 85.4",
-          test=rerun("mr-sizes", "From 100 labels to 8,528",
+          test=rerun("mr-sizes", "CCA's gain from 100 labels to 8,528",
                      lambda t: {"": growth(t, CCA, 100, 8528)}),
           departures=(VECTORS, STANDARDISED)),
     Claim("S3d", "Thesis §3.2.2", chapter=12, section="Beside the published tables",
-          statement="Kernel CCA escapes CCA's fault, and so beats it.",
+          statement="Kernel CCA escapes CCA's fault, and so beats CCA.",
           published="By 12 to 27 points",
-          test=rerun(SMALL, "Its lead", on_average(by_set(SMALL_SETS, KCCA, CCA))),
+          test=rerun(SMALL, "Kernel CCA's lead", on_average(by_set(SMALL_SETS, KCCA, CCA))),
           departures=(VECTORS, STANDARDISED,
                       Departure("Our CCA has a ridge strong enough to repair it."))),
     Claim("S4a", "Thesis §3.3", chapter=12, section="Beside the published tables",
           statement="Concatenation beats kernel CCA.",
           published="By 0.6 to 2.1 points",
-          test=rerun(SMALL, "Its lead at α = 1",
+          test=rerun(SMALL, "Concatenation's lead at α = 1",
                      on_average(by_set(SMALL_SETS, CONCAT, KCCA, variant="alpha=1"))),
           departures=(VECTORS, STANDARDISED)),
     Claim("S4b", "Thesis §3.3", chapter=12, section="Beside the published tables",
           statement="A better domain encoder gives a better merge.",
           published="By 6.8 to 9.3 points",
-          test=rerun(SMALL, "CNN-NS over a bag of words, once concatenated",
+          test=rerun(SMALL, "CNN-NS's lead over a bag of words, once each is concatenated",
                      better_part_better_merge),
           departures=(VECTORS, STANDARDISED)),
     Claim("S5a", "Thesis, Table B.4", chapter=12, section="Beside the published tables",
-          statement="Concatenation beats adapters on the small sets.",
+          statement="On Amazon, Yelp and IMDB, concatenation beats adapters.",
           published="By 2.2 to 7.8 points",
-          test=rerun(SMALL, "Its lead at α = 1",
+          test=rerun(SMALL, "Concatenation's lead at α = 1",
                      by_set(SMALL_SETS, CONCAT, "adapter", variant="alpha=1")),
           departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
     Claim("S5b", "Thesis, Tables 3.3 and B.4", chapter=13, section="Is training BERT worth it?",
-          statement="On the medium sets it is level with adapters and fine-tuning.",
+          statement="On MR, MPQA, SUBJ and TREC, concatenation is level with adapters and "
+                    "fine-tuning.",
           published="Within 1.5 points",
-          test=rerun(MEDIUM, "Its lead", by_set(MEDIUM_SETS, CONCAT, "adapter", "finetune"), LEVEL),
+          test=rerun(MEDIUM, "Concatenation's lead",
+                     by_set(MEDIUM_SETS, CONCAT, "adapter", "finetune"), LEVEL),
           departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
     Claim("S5c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
-          statement="On MR it is level with fine-tuning from 500 labels on.",
+          statement="On MR, concatenation is level with fine-tuning from 500 labels on.",
           published="Within 1.9 points",
-          test=rerun("mr-sizes", "Its lead", by_size(MR_SIZES[2:], CONCAT, "finetune"), LEVEL),
+          test=rerun("mr-sizes", "Concatenation's lead",
+                     by_size(MR_SIZES[2:], CONCAT, "finetune"), LEVEL),
           departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
     Claim("3.4", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="The CNN scores 76 on MR from 100 labels.",
           published="76.2",
-          test=rerun("mr-sizes", "Ours less theirs", against_table_3_4, (-0.05, math.inf)),
+          test=rerun("mr-sizes", "Our score minus the thesis's",
+                     against_table_3_4, (-0.05, math.inf)),
           departures=(VECTORS,)),
     Claim("B.2", "Thesis, Table B.2", chapter=12, section="Three smaller questions",
-          statement="The findings carry over to InferSent and GenSen.",
+          statement="SimpleTran's gains carry over to the encoders InferSent and GenSen.",
           published="72 scores",
           test=untested("We did not run those encoders. Chapter 12 tries two others.")),
     Claim("B.3", "Thesis, Table B.3", chapter=12, section="Three smaller questions",
@@ -236,13 +255,14 @@ CLAIMS = [
           published="Concatenation, fine-tuning and ConcatFT take 125, 180 and 195 "
                     "seconds on Amazon, and 290, 560 and 610 on MR; only the first runs "
                     "without a 12 GB GPU",
-          test=untested("We had no V100. The page on speed has their times and memory on a CPU.")),
+          test=untested("We had no V100, the thesis's GPU. The page on speed has these "
+                        "methods' times and memory on a CPU.")),
     Claim("S7a", "Thesis §3.3.3", chapter=13, section="What does each method cost?",
           statement="The CNN adds about 1% to BERT's weights.",
           published="1.04%",
           test=cnn_adds_little),
     Claim("S7b", "Thesis §3.3.4", chapter=13, section="What does each method cost?",
-          statement="Adapters add 3 to 4%.",
+          statement="Adapters add 3 to 4% to BERT's weights.",
           published="3 to 4%",
           test=adapters_add_more,
           departures=(Departure("A bottleneck of 64. The thesis names none."),)),

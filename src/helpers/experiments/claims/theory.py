@@ -123,7 +123,8 @@ def residual_formula(_: Tables) -> Evidence:
     cca, views, hidden = _two_clues()
     left = residuals(cca, hidden @ views[0].T, hidden @ views[1].T, as_printed=True)[:, 1]
     r = abs(np.corrcoef(left, hidden[:, 2])[0, 1])
-    return calculated(r < 0.1, f"It has a correlation of {r:.2f} with a coordinate that CCA kept.")
+    text = f"This residual has a correlation of {r:.2f} with a coordinate that CCA kept."
+    return calculated(r < 0.1, text)
 
 
 def masked_coordinate(_: Tables, equal: bool) -> Evidence:
@@ -158,7 +159,7 @@ def linear_saving(_: Tables) -> Evidence:
         needed.append([np.argmax((losses > e).mean(axis=1) <= DELTA) for e in (0.01, 0.001)])
     coarse, fine = np.subtract(needed[0], needed[1])
     return calculated(
-        fine > 2 * coarse, f"It saves {coarse} labels at ε = 0.01, and {fine} at 0.001."
+        fine > 2 * coarse, f"Pruning saves {coarse} labels at ε = 0.01, and {fine} at 0.001."
     )
 
 
@@ -168,7 +169,7 @@ CLAIMS = [
           published="An example",
           test=partial(masked_coordinate, equal=False)),
     Claim("2.1.2b", "Thesis §2.1.2", chapter=1, section="No structure, no pruning",
-          statement="With equal coordinates, one encoder is left.",
+          statement="With equal coordinates, masking leaves only one encoder.",
           published="An example",
           test=partial(masked_coordinate, equal=True),
           departures=(Departure("The thesis names no class of encoders. Ours are linear."),)),
@@ -177,17 +178,19 @@ CLAIMS = [
           published="A proof",
           test=theorem_1),
     Claim("T2", "Thesis, Theorem 2", chapter=3, section="A harder world",
-          statement="The same is true with VC dimensions.",
+          statement="For infinite classes, the number of labels depends only on the pruned "
+                    "class's VC dimension.",
           published="A proof",
           test=partial(theorem_2, printed=False),
-          departures=(Departure("The standard argument's constants, which are larger.",
+          departures=(Departure("We use the standard argument's constants, which are larger.",
                                 could_explain=False),)),
     Claim("T2-constants", "Thesis, Theorem 2", chapter=3, section="A harder world",
-          statement="Its printed sample sizes are enough.",
+          statement="The sample sizes that the thesis prints for infinite classes are enough.",
           published="Constants of 1",
           test=partial(theorem_2, printed=True)),
     Claim("composition", "Thesis §2.3.1", chapter=3, section="Composition needs care",
-          statement="A composition's dimension is about the sum of its parts'.",
+          statement="A composition's VC dimension is about the sum of the dimensions of its "
+                    "parts.",
           published="A remark",
           test=composition,
           departures=(Departure("Our encoder is real-valued. The remark may mean binary "
@@ -200,21 +203,24 @@ CLAIMS = [
                       Departure("We count the class pruned at εᵣ + 2ε.",
                                 could_explain=False))),
     Claim("T3-class", "Thesis, Theorem 3", chapter=4, section="Why the pruned class needs 2ε",
-          statement="Its number of labels depends only on the class pruned at εᵣ + ε.",
-          published="Its last sentence",
+          statement="With an imperfect pretext task, the number of labels depends only on the "
+                    "class pruned at εᵣ + ε.",
+          published="The theorem's last sentence",
           test=partial(theorem_3, slack=1),
           departures=(FINITE,)),
     Claim("T4", "Thesis, Theorem 4", chapter=4, section="Noisy labels",
-          statement="With noisy labels too, of order 1/ε² are enough.",
+          statement="With an imperfect pretext task and noisy labels, of order 1/ε² labels are "
+                    "enough.",
           published="A proof",
           test=partial(noisy_theorem, pretext_loss=0.5, name="Labels that are a quarter wrong"),
           departures=(FINITE,)),
     Claim("T5", "Thesis, Theorem 5", chapter=5, section="Three shifts, put to the test",
-          statement="The unlabelled data may come from another distribution.",
+          statement="The unlabelled data may come from another domain than the labelled data.",
           published="A proof",
           test=partial(noisy_theorem, pretext_loss=0.1, name="Source data that prunes nothing"),
           departures=(FINITE,
-                      Departure("The class is pruned under that other distribution.",
+                      Departure("We prune the class on the source domain, as the proof's first "
+                                "step requires. Its next step names the target domain.",
                                 could_explain=False))),
     Claim("T6E", "Thesis §A.1", chapter=6, section="A sharper test, and why B is there",
           statement="Covering numbers can take the place of VC dimensions.",
@@ -223,7 +229,7 @@ CLAIMS = [
           departures=(Departure("Losses lie between 0 and 1, and the proof takes L of 4 or more.",
                                 could_explain=False),)),
     Claim("T6E-unbounded", "Thesis §A.1", chapter=6, section="A sharper test, and why B is there",
-          statement="That needs no bound on the loss.",
+          statement="The theorem about covering numbers needs no bound on the loss.",
           published="None is stated",
           test=partial(covering_theorem, top=1000)),
     Claim("2.3.4a", "Thesis §2.3.4", chapter=6, section="The linear example",
@@ -232,7 +238,7 @@ CLAIMS = [
           published="An example",
           test=linear_cover),
     Claim("2.3.4b", "Thesis §2.3.4", chapter=6, section="The linear example",
-          statement="The saving in labels grows as r/ε.",
+          statement="In the linear example, the saving in labels grows as r/ε.",
           published="From the bound",
           test=linear_saving,
           departures=(Departure("The thesis compares two upper bounds. We count the "
@@ -241,7 +247,8 @@ CLAIMS = [
           statement="Concatenation loses at most λσ‖w̄‖, which in the example is of order σ/c.",
           published="A proof",
           test=concatenation,
-          departures=(Departure("σ² is the noise's total over all coordinates.",
+          departures=(Departure("We read σ² as the noise's total over all coordinates, as the "
+                                "thesis's own proof does.",
                                 could_explain=False),)),
     Claim("T7", "Thesis, Theorem 7", chapter=11, section="The test",
           statement="CCA can discard a label that concatenation keeps.",
