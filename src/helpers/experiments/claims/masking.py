@@ -26,6 +26,12 @@ from helpers.experiments.published import THESIS_FROZEN_MASKING
 from helpers.experiments.statistics import Estimate, estimate_mean
 
 OPTIMISER = Departure("AdamW for 600 steps, where the thesis has gradient descent.")
+FROZEN_OPTIMISER = Departure("AdamW for 1,200 steps, where the thesis has gradient descent.")
+
+
+def _as_error(error: Estimate) -> str:
+    """In the units of the thesis's table."""
+    return f"{error.value:+.1f} ({error.low:+.1f} to {error.high:+.1f})".replace("-", "−")
 
 
 def _trained_afresh(
@@ -42,9 +48,8 @@ def pretext_helps(_: Tables) -> Evidence:
     end_to_end, pretext_first = tuned_errors()
     saved = np.log(end_to_end / pretext_first)
     cells = {f"at {n:,} labels": estimate_mean(runs) for n, runs in zip(SIZES, saved, strict=True)}
-    return _trained_afresh(
-        "The ratio of the error without it to that with it", cells, write=as_ratio
-    )
+    what = "The error of end-to-end training with no extra steps, over that with the pretext task"
+    return _trained_afresh(what, cells, write=as_ratio)
 
 
 def helps_most_with_few(_: Tables) -> Evidence:
@@ -57,18 +62,24 @@ def helps_most_with_few(_: Tables) -> Evidence:
 
 
 def frozen_is_good(_: Tables) -> Evidence:
-    from helpers.experiments.claims.masking_runs import VARIANCE, frozen_errors
+    from helpers.experiments.claims.masking_runs import frozen_errors
 
-    worst = max(error for _, error in THESIS_FROZEN_MASKING["g₁"].values()) / VARIANCE
-    what = "The label error, in per cent of the label's variance"
-    return _trained_afresh(what, {"": estimate_mean(frozen_errors(1))}, (-math.inf, worst))
+    worst = max(error for _, error in THESIS_FROZEN_MASKING["g₁"].values())
+    cells = {"": estimate_mean(frozen_errors(1))}
+    return _trained_afresh("The mean squared error", cells, (-math.inf, worst), _as_error)
 
 
 def linear_head_is_better(_: Tables) -> Evidence:
     from helpers.experiments.claims.masking_runs import frozen_errors
 
-    what = "The cubic head's label error less the linear one's, in per cent of the variance"
-    return _trained_afresh(what, {"": estimate_mean(frozen_errors(3) - frozen_errors(1))})
+    linear, cubic = THESIS_FROZEN_MASKING["g₁"], THESIS_FROZEN_MASKING["g₂"]
+    far = min(cubic[size][1] - linear[size][1] for size in linear) / 2
+    what = (
+        f"We take “far worse” to mean {far:.1f} or more, half of the smallest published gap. "
+        "The mean squared error with the cubic head, less that with the linear one"
+    )
+    cells = {"": estimate_mean(frozen_errors(3) - frozen_errors(1))}
+    return _trained_afresh(what, cells, (far, math.inf), _as_error)
 
 
 def cubes_cannot_be_exact(_: Tables) -> Evidence:
@@ -86,23 +97,23 @@ CLAIMS = [
           departures=(OPTIMISER,)),
     Claim("2.1b", "Thesis, Table 2.1", chapter=7,
           section="With fine-tuning: the thesis's Table 2.1",
-          statement="It helps most when labels are fewest.",
+          statement="The pretext task helps most when labels are fewest.",
           published="0.68 at 10 labels, 0.0003 at 5,000",
           test=helps_most_with_few,
           departures=(OPTIMISER,)),
     Claim("2.2a", "Thesis, Table 2.2", chapter=7,
           section="With a frozen encoder: the thesis's Table 2.2",
           statement="Under a linear pretext head, the frozen encoder has a label error of 2 to 5.",
-          published="An error of 4 to 10% of the variance",
+          published="From 2.0 to 4.8, where guessing 0 gives 48",
           test=frozen_is_good,
-          departures=(OPTIMISER,
+          departures=(FROZEN_OPTIMISER,
                       Departure("The authors' code has other data than the thesis describes."))),
     Claim("2.2b", "Thesis, Table 2.2", chapter=7,
           section="With a frozen encoder: the thesis's Table 2.2",
           statement="A cubic pretext head gives a far worse encoder than a linear one.",
           published="An error of 19, against 2 to 5",
           test=linear_head_is_better,
-          departures=(OPTIMISER,)),
+          departures=(FROZEN_OPTIMISER,)),
     Claim("2.2c", "Thesis, Table 2.2", chapter=7, section="What the pretext task really selects",
           statement="A cubic head on one layer cannot reach a pretext loss of zero.",
           published="3e-4",
