@@ -100,7 +100,7 @@ def test_a_theory_chapter_passes_at_the_full_scale_and_downloads_nothing(
         ("17", "labels that we spoiled"),
         ("19", "That is a rough figure"),
         ("20", "The new texts follow the labelled ones"),
-        ("21", "with balanced VAT"),
+        ("21", "with the balance term too"),
     ],
 )
 def test_the_full_scale_executes_on_a_tiny_bert(number, last_run, tmp_path):
