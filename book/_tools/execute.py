@@ -101,6 +101,8 @@ def execute(path: Path) -> str:
                 request_save_on_cell_execute=False,
                 execution_timeout=CELL_TIMEOUT_SECONDS,
                 config=Config(KernelManager=sockets),
+                # Jupyter interrupts a kernel to shut it down, which the kernel may log as an error.
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             )
         except papermill.PapermillExecutionError as error:
             where = f"The notebook, up to the failure, is in {EXECUTED}"

@@ -47,6 +47,13 @@ def fold(cell: Any) -> None:
         cell.metadata.pop("cellView", None)
 
 
+def label_opening_folds(notebook: Any) -> None:
+    """The site labels every other fold "Show the code"."""
+    imports = next(cell for cell in notebook.cells if " = start(" in cell.source)
+    for cell, label in ((tagged(notebook, "parameters"), "Parameters"), (imports, "Imports")):
+        cell.metadata["mystnb"] = {"code_prompt_hide": label, "code_prompt_show": label}
+
+
 def tidy(notebook: Any) -> Any:
     """Fold code, frame boxes, copy chapter 2's set-up cell, and ask for a GPU only to use it."""
     tagged(notebook, "setup").source = tagged(nbformat.read(chapters()["02"], 4), "setup").source
@@ -55,6 +62,7 @@ def tidy(notebook: Any) -> Any:
             fold(cell)
         else:
             cell.source = with_frames(cell.source)
+    label_opening_folds(notebook)
     if re.search(r"^model =", tagged(notebook, "parameters").source, re.MULTILINE):
         notebook.metadata["accelerator"] = "GPU"
     else:

@@ -51,10 +51,10 @@ class Finding:
     def cells(self) -> tuple[str, ...]:
         """For a table whose columns are `COLUMNS`."""
         exact = "–" if self.exact is None else f"{self.exact:.4f}"
-        return (*(f"{size:,}" for size in self.sizes), exact, str(self.verdict), self.outcome)
+        return (*(f"{size:,}" for size in self.sizes), exact, self.outcome, str(self.verdict))
 
 
-COLUMNS = ("unlabelled", "labels", "exact", "simulated", "verdict")
+COLUMNS = ("unlabelled", "labels", "exact", "verdict", "simulated")
 
 
 def verify(
