@@ -10,7 +10,7 @@ from helpers.experiments.tables import Table
 from helpers.methods import METHODS
 from tests.support import ROOT
 
-TITLES = ("TREC", "Tweets", "Amazon", "SST-5", "AG News", "SUBJ", "Mean")
+TITLES = ("TREC", "Tweet emotion", "Amazon", "SST-5", "AG News", "SUBJ", "Mean")
 
 
 @pytest.mark.lengthy

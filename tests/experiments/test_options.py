@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from helpers.errors import NotRecordedError, SettingError
-from helpers.experiments import Option, best_buy, by_sample, options_at, pareto_front, tie_margin
+from helpers.experiments import Option, best_buy, by_sample, options_at, pareto_front, tie_tolerance
 from helpers.experiments.guide import GUIDE_SETS, PER_CLASS, RATES
 from helpers.experiments.perform import perform
 from helpers.experiments.plans import PLANS
@@ -44,25 +44,25 @@ def test_the_front_is_the_options_that_none_dominates():
 
 
 @pytest.mark.parametrize(
-    ("budget", "margin", "chosen"),
+    ("budget", "tolerance", "chosen"),
     [(math.inf, 0, "d"), (math.inf, 0.05, "b"), (math.inf, 0.2, "a"), (20, 0, "b"), (2, 0, "a")],
 )
-def test_the_best_buy_is_the_cheapest_that_ties_within_the_budget(budget, margin, chosen):
-    assert best_buy(FOUR, budget, margin).method == chosen
+def test_the_best_buy_is_the_cheapest_that_ties_within_the_budget(budget, tolerance, chosen):
+    assert best_buy(FOUR, budget, tolerance).method == chosen
 
 
-def test_too_small_a_budget_buys_nothing_and_a_negative_margin_is_refused():
+def test_too_small_a_budget_buys_nothing_and_a_negative_tolerance_is_refused():
     assert best_buy(FOUR, 1) is None
-    with pytest.raises(SettingError, match="margin cannot be"):
+    with pytest.raises(SettingError, match="tolerance cannot be"):
         best_buy(FOUR, 100, -0.1)
 
 
-def test_the_margin_ignores_the_luck_that_methods_share():
+def test_the_tolerance_ignores_the_luck_that_methods_share():
     together = [[0.5, 0.7, 0.6], [0.6, 0.8, 0.7]]
-    assert tie_margin(together) == pytest.approx(0)
-    assert tie_margin([*together, [0.6, 0.6, 0.6]]) == pytest.approx(0.2)
+    assert tie_tolerance(together) == pytest.approx(0)
+    assert tie_tolerance([*together, [0.6, 0.6, 0.6]]) == pytest.approx(0.2)
     with pytest.raises(NotRecordedError, match="second sample"):
-        tie_margin([[0.5], [0.6]])
+        tie_tolerance([[0.5], [0.6]])
 
 
 def test_a_method_is_charged_for_the_work_that_it_reused(table):

@@ -21,7 +21,7 @@ from .options import (
     by_sample as by_sample,
     options_at as options_at,
     pareto_front as pareto_front,
-    tie_margin as tie_margin,
+    tie_tolerance as tie_tolerance,
 )
 from .plans import (
     MRPC_SIZES as MRPC_SIZES,

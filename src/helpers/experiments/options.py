@@ -67,7 +67,7 @@ def by_sample(table: Table, per_class: int = 8) -> dict[str, list[float]]:
     return found
 
 
-def tie_margin(accuracies: Iterable[Sequence[float]]) -> float:
+def tie_tolerance(accuracies: Iterable[Sequence[float]]) -> float:
     """Two standard deviations, over samples, of the gap between the two methods that vary most."""
     pairs = combinations(accuracies, 2)
     gaps = [[a - b for a, b in zip(*pair, strict=True)] for pair in pairs]
@@ -84,11 +84,11 @@ def pareto_front(among: Iterable[Option]) -> list[Option]:
     return front
 
 
-def best_buy(among: Iterable[Option], budget: float, margin: float = 0.0) -> Option | None:
-    """The cheapest option within `margin` of the most accurate that `budget` seconds can buy."""
-    require(margin >= 0, f"The margin cannot be {margin}.")
+def best_buy(among: Iterable[Option], budget: float, tolerance: float = 0.0) -> Option | None:
+    """The cheapest option within `tolerance` of the most accurate that `budget` seconds can buy."""
+    require(tolerance >= 0, f"The tolerance cannot be {tolerance}.")
     front = pareto_front(option for option in among if option.seconds <= budget)
-    return next((o for o in front if o.accuracy >= front[-1].accuracy - margin), None)
+    return next((o for o in front if o.accuracy >= front[-1].accuracy - tolerance), None)
 
 
 def _on_sample(
