@@ -9,7 +9,7 @@ import pytest
 
 from book._tools import downloads
 from book._tools.execute import CELL_TIMEOUT_SECONDS, chapters
-from tests.notebooks.running import instrumented, printed
+from tests.notebooks.running import code, instrumented, printed
 from tests.support import ROOT, python
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("colab")]  # they share one Python
@@ -19,13 +19,13 @@ VERSION = "3.13"
 # A front end's request lets the kernel ask for input, and papermill's does not. This makes the
 # chapter take the front end's path, and remembers the widgets that it displays.
 AS_IF_LIVE = """
-import helpers.show.sliders as sliders
-sliders.in_live_notebook, boxes = lambda: True, []
-sliders.display = lambda *all, display=sliders.display: (boxes.append(all[0]), display(*all))
+import helpers.show.sliders as _sliders
+_sliders.in_live_notebook, _shown = lambda: True, []
+_sliders.display = lambda *all, display=_sliders.display: (_shown.append(all[0]), display(*all))
 """
 MOVE_EVERY_SLIDER = """
 import ipywidgets
-for box in boxes:
+for box in _shown:
     *controls, picture = box.children
     for control in controls:
         pictures = set()
@@ -33,7 +33,7 @@ for box in boxes:
             control.set_state({"index": index})  # the message that a browser sends
             pictures.add(picture.value)
         assert len(pictures) == 2
-print(len(boxes), "figure responded under ipywidgets", ipywidgets.__version__)
+print(len(_shown), "responded under ipywidgets", ipywidgets.__version__)
 """
 
 
@@ -81,5 +81,6 @@ def test_with_colabs_versions_it_installs_upgrades_nothing_and_responds(number, 
     succeed(*command, **options)
 
     output = printed(nbformat.read(tmp_path / "out.ipynb", 4))
-    assert "1 figure responded under ipywidgets 7.7.1" in output
+    figures = sum(cell.source.count("explore(") for cell in code(notebook))
+    assert f"{figures} responded under ipywidgets 7.7.1" in output
     assert before < installed()  # Optuna and what it needs are added; no version changes
