@@ -7,7 +7,7 @@ export CHAPTERS
 # The chapters' kernel is whichever `python` comes first.
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: book pdf test test-slow test-gpu gpu-kit check bench record setup clean
+.PHONY: book pdf test test-slow test-gpu gpu-kit check lint unit bench record setup clean
 
 book: $(READY)
 	@$(BIN)/python -m book._tools.execute
@@ -20,9 +20,14 @@ pdf: book
 # The tests' models are tiny, so a process for each core beats several threads in one.
 UNIT_TESTS := OMP_NUM_THREADS=1 $(BIN)/pytest -q --ignore tests/site --ignore tests/gpu -n auto --maxprocesses 4
 check: $(READY)
+	@$(MAKE) --no-print-directory --jobs 2 lint unit
+
+lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+unit: $(READY)
 	$(UNIT_TESTS) -m "not slow and not lengthy"
 
 test: check

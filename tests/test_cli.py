@@ -56,6 +56,7 @@ def test_a_ray_address_where_nothing_listens_is_refused(fewlabels):
     assert "Cannot reach Ray" in err
 
 
+@pytest.mark.lengthy
 def test_status_prices_exactly_what_is_left(fewlabels):
     code, out, _ = fewlabels("status", "--json")
     entries = json.loads(out)
@@ -126,6 +127,7 @@ def test_a_report_in_the_models_way_is_refused_before_any_work(fewlabels, tmp_pa
     assert "Put the report elsewhere" in err
 
 
+@pytest.mark.lengthy
 def test_a_damaged_result_is_named(fewlabels, own_home):
     path = own_home / "results" / f"{plans.mrpc_run('frozen', 'small', 200).key}.json"
     path.parent.mkdir(parents=True)

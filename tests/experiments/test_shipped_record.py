@@ -48,6 +48,7 @@ def test_every_shipped_result_belongs_to_a_plan(shipped):
 
 
 @pytest.mark.parametrize("name", [spec.name for spec in BUILT_IN])
+@pytest.mark.lengthy
 def test_the_record_and_the_time_estimate_describe_todays_data(name, shipped):
     splits = real_data(name)
     stored = {(r.run.seed, r.data_checksum) for r in shipped if r.run.dataset == name}

@@ -63,6 +63,7 @@ def read_by_encoder(monkeypatch):
     return texts
 
 
+@pytest.mark.lengthy
 def test_the_whole_loop_offers_and_encodes_no_row_twice(
     fewlabels, reviews, tiny_bert, tmp_path, monkeypatch, read_by_encoder
 ):
