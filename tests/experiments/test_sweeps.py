@@ -166,7 +166,7 @@ def test_every_run_has_valid_settings_once_the_sweeps_have_chosen(all_chosen):
 
 
 def cut_short(run):
-    """Two steps on 24 labels, or on two a class, with the tiny encoder in the place of any other."""
+    """Two steps on 24 labels, or two a class, with the tiny encoder in the place of any other."""
     run = with_settings(capped(run, 2), validation_size=12, test_size=12)
     smaller = {"tasks": dict.fromkeys(run.task_sizes, 24), "trials": 1, "sentences": 32}
     smaller["vectors"] = "tiny"
