@@ -80,10 +80,14 @@ class Estimate:
     seeds: int
     freedom: float = math.inf  # of the Student's t that gave the interval its width
 
-    def in_points(self) -> str:
-        """In hundredths, as in "+1.2 (+0.3 to +2.1)"."""
-        value, low, high = (100 * x for x in (self.value, self.low, self.high))
+    def written(self, scale: float = 1) -> str:
+        """As in "+1.2 (+0.3 to +2.1)", with each figure multiplied by `scale`."""
+        value, low, high = (scale * x for x in (self.value, self.low, self.high))
         return f"{value:+.1f} ({low:+.1f} to {high:+.1f})".replace("-", "−")
+
+    def in_points(self) -> str:
+        """Written in hundredths."""
+        return self.written(100)
 
     @property
     def finding(self) -> str:

@@ -29,11 +29,6 @@ OPTIMISER = Departure("AdamW for 600 steps, where the thesis has gradient descen
 FROZEN_OPTIMISER = Departure("AdamW for 1,200 steps, where the thesis has gradient descent.")
 
 
-def _as_error(error: Estimate) -> str:
-    """In the units of the thesis's table."""
-    return f"{error.value:+.1f} ({error.low:+.1f} to {error.high:+.1f})".replace("-", "−")
-
-
 def _trained_afresh(
     what: str, cells: Cells, claimed: Range = ABOVE, write: Writing = Estimate.in_points
 ) -> Evidence:
@@ -66,7 +61,7 @@ def frozen_is_good(_: Tables) -> Evidence:
 
     worst = max(error for _, error in THESIS_FROZEN_MASKING["g₁"].values())
     cells = {"": estimate_mean(frozen_errors(1))}
-    return _trained_afresh("The mean squared error", cells, (-math.inf, worst), _as_error)
+    return _trained_afresh("The mean squared error", cells, (-math.inf, worst), Estimate.written)
 
 
 def linear_head_is_better(_: Tables) -> Evidence:
@@ -79,7 +74,7 @@ def linear_head_is_better(_: Tables) -> Evidence:
         "The mean squared error with the cubic head, less that with the linear one"
     )
     cells = {"": estimate_mean(frozen_errors(3) - frozen_errors(1))}
-    return _trained_afresh(what, cells, (far, math.inf), _as_error)
+    return _trained_afresh(what, cells, (far, math.inf), Estimate.written)
 
 
 def cubes_cannot_be_exact(_: Tables) -> Evidence:
