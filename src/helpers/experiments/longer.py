@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from helpers.data.datasets import dataset_spec
@@ -36,14 +37,14 @@ def mrpc_recipe(tier: str) -> Iterator[Run]:
 
 
 def _merges(dataset: str, seed: int, size: int | None = None) -> Iterator[Run]:
-    kinds = simpletran.THESIS_MERGES if dataset in simpletran.SMALL_SETS else ("concat", "cca")
-    for kind in kinds:
-        run = simpletran.simpletran_run(dataset, f"{kind}/cnn-ns", MODEL, seed, size)
-        yield simpletran.unstandardised(run)
-        if kind == "cca":
-            yield variant_of(run, "wide grid", ridges=simpletran.WIDE_RIDGES)
-        if kind == "kcca":  # validation favours its weakest ridge, and CCA's strongest
-            yield variant_of(run, "wide grid", ridges=[1e-5, 1e-4, 1e-3, 1e-2, 0.1])
+    cell = partial(simpletran.simpletran_run, dataset, model=MODEL, seed=seed, size=size)
+    # Validation favours CCA's strongest ridge, and kernel CCA's weakest.
+    yield variant_of(cell("cca/cnn-ns"), "wide grid", ridges=simpletran.WIDE_RIDGES)
+    if dataset in simpletran.SMALL_SETS:
+        yield variant_of(cell("kcca/cnn-ns"), "wide grid", ridges=[1e-5, 1e-4, 1e-3, 1e-2, 0.1])
+        yield from simpletran.thesis_merges(cell)
+    else:
+        yield from (simpletran.unstandardised(cell(m)) for m in ("concat/cnn-ns", "cca/cnn-ns"))
 
 
 def simpletran_variants(tier: str) -> Iterator[Run]:

@@ -1,7 +1,8 @@
 """The runs behind SimpleTran's tables: chapter 3 and appendix B of Garg (2020)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from helpers.data.datasets import dataset_spec, training_sizes
@@ -20,6 +21,7 @@ THESIS_MERGES = ("concat", "cca", "kcca")
 FROZEN_MERGES = (*THESIS_MERGES, "stack")
 # The thesis's grid stops at 10. The last of these exceeds every variance of a standardised view.
 WIDE_RIDGES = [10.0**power for power in range(-5, 5)]
+UNSTANDARDISED, RESIDUALS = "unstandardised", "unstandardised residuals"  # two variants
 OTHER_ENCODERS = ("mpnet", "roberta-base")  # in the place of InferSent and GenSen
 # What validation chooses among, and what is fixed. Being in each run's key, they cannot change
 # without its result going missing.
@@ -78,7 +80,14 @@ def unstandardised(run: Run) -> Run:
     grids = {name: published[name] for name in ("alphas", "ridges") if name in published}
     if "alphas" in grids and run.dataset in SMALL_SETS:
         grids["alphas"] = [1.0]
-    return variant_of(run, "unstandardised", standardise=False, **grids)
+    return variant_of(run, UNSTANDARDISED, standardise=False, **grids)
+
+
+def thesis_merges(cell: Callable[[str], Run]) -> Iterator[Run]:
+    """The runs behind the claims about a small set. `cell` gives one sample's run of a method."""
+    for method in (*merges(THESIS_MERGES, ["cnn-ns"]), "concat/bow"):
+        yield unstandardised(cell(method))
+    yield variant_of(unstandardised(cell("cca/cnn-ns")), RESIDUALS, keep="printed-residual")
 
 
 def _cell(tier: str, dataset: str, method: str, seed: int, size: int | None = None) -> Run:
@@ -106,6 +115,8 @@ def small_sets(tier: str) -> Iterator[Run]:
             yield from _with_alpha_one(_cell(tier, dataset, method, seed))
         if tier != "small":
             yield from _side_studies({m: _cell(tier, dataset, m, seed) for m in frozen})
+        if tier == "paper":  # tier `base` has these in the plan `simpletran-variants`
+            yield from thesis_merges(partial(_cell, tier, dataset, seed=seed))
 
 
 def leaks_and_residuals(cells: dict[str, Run]) -> Iterator[Run]:

@@ -5,6 +5,7 @@ Their learning rates suit BERT-base and would leave this encoder half trained, s
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from helpers.data.datasets import training_sizes
@@ -72,7 +73,7 @@ def _simpletran_cells(
         yield tuned(run, f"simpletran {spec.merge or method}") if spec.trains_encoder else run
         if spec.merge == "concat":
             yield variant_of(run, "alpha=1", alphas=[1.0])
-        if spec.small == "cnn-ns" and spec.merge in simpletran.THESIS_MERGES:
+        if spec.merge in simpletran.THESIS_MERGES and dataset not in simpletran.SMALL_SETS:
             yield simpletran.unstandardised(run)
 
 
@@ -84,6 +85,7 @@ def small_sets() -> Iterator[Run]:
         yield from _simpletran_cells(dataset, frozen + trained, seed)
         cells = {method: untuned_simpletran_run(dataset, method, seed) for method in frozen}
         yield from simpletran.leaks_and_residuals(cells)
+        yield from simpletran.thesis_merges(partial(untuned_simpletran_run, dataset, seed=seed))
 
 
 _WITH_MORE_LABELS = ("cnn-ns", "concat/cnn-ns", "cca/cnn-ns", "finetune", "concat-ft/cnn-ns")
