@@ -5,10 +5,10 @@ from functools import cache
 import pytest
 
 from helpers.experiments.claims import CLAIMS, GROUPS
+from helpers.experiments.claims.reruns import STAND_INS, deciding
 from helpers.experiments.claims.rules import (
     ABOVE,
     LEVEL,
-    MINILM,
     Claim,
     Departure,
     Evidence,
@@ -146,8 +146,37 @@ def test_minilm_stands_in_under_its_own_name():
     def without_base(plan, tier):
         return shipped(plan, tier) if tier == "small" else Table([], ("accuracy",))
 
-    assert MINILM not in CLAIMS["S3a"].judge(shipped).evidence.departures
-    assert MINILM in CLAIMS["S3a"].judge(without_base).evidence.departures
+    assert STAND_INS["small"] not in CLAIMS["S3c"].judge(shipped).evidence.departures
+    assert STAND_INS["small"] in CLAIMS["S3c"].judge(without_base).evidence.departures
+
+
+UNSURE, SURE = cell(1, 2), cell(9, 1)
+UNSURE_ONCE, SURE_ONCE = cell(1, 2, seeds=1), cell(9, 1, seeds=1)
+
+
+@pytest.mark.parametrize(
+    ("base", "small", "tiny", "tier"),
+    [
+        (SURE_ONCE, UNSURE, UNSURE, "base"),
+        (UNSURE, SURE, SURE, "base"),
+        (UNSURE_ONCE, UNSURE, SURE, "small"),
+        (UNSURE_ONCE, SURE_ONCE, UNSURE, "tiny"),
+        (UNSURE_ONCE, SURE_ONCE, SURE_ONCE, "base"),
+    ],
+)
+def test_only_one_undecided_seed_gives_way_and_only_to_several(base, small, tiny, tier):
+    cells = {"base": base, "small": small, "tiny": tiny}
+    found = deciding(replace(measured(name, {"": c}), tier=name) for name, c in cells.items())
+    assert (found.tier, found.cells[""]) == (tier, cells[tier])
+    assert ("BERT-base leaves the claim undecided. base: +1.0" in found.basis) == (tier != "base")
+
+
+def test_tier_tiny_trains_for_long_enough_but_has_our_word_vectors():
+    def as_if_tiny(plan, tier):
+        return shipped(plan, "small") if tier == "tiny" else Table([], ("accuracy",))
+
+    texts = " ".join(CLAIMS["S1c"].judge(as_if_tiny).summary()["departures"])
+    assert ("GloVe" in texts, "two layers" in texts, "epochs" in texts) == (True, True, False)
 
 
 def test_in_tier_paper_our_economies_qualify_nothing():
@@ -178,7 +207,10 @@ def test_ids_are_distinct_and_each_claim_links_to_its_chapter():
 
 
 def test_smarts_short_run_is_set_against_the_plain_run_of_the_same_length():
-    found = CLAIMS["R-smart-a"].judge(shipped).evidence
+    def only_base(plan, tier):
+        return shipped(plan, tier) if tier == "base" else Table([], ("accuracy",))
+
+    found = CLAIMS["R-smart-a"].judge(only_base).evidence
     sides = ({"method": method, "variant": "short"} for method in ("smart", "finetune"))
     assert found.tier == "base"
     assert found.cells[""] == shipped("multitask", "base").mean(list(TASK_SIZES), *sides)

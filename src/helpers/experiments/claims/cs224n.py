@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from helpers.experiments.claims.cells import IN_PROSE
+from helpers.experiments.claims.reruns import rerun
 from helpers.experiments.claims.rules import (
     BELOW,
+    FULL_LENGTH,
     LEVEL,
     Cells,
     Claim,
@@ -19,7 +22,6 @@ from helpers.experiments.claims.rules import (
     as_ratio,
     as_score,
     calculated,
-    rerun,
     untested,
 )
 from helpers.experiments.cs224n import REDUCED_SIZES, TASK_LABELS, TASK_SIZES
@@ -29,17 +31,23 @@ from helpers.experiments.statistics import Estimate, estimate, estimate_mean
 from helpers.experiments.tables import Table
 
 TASKS = list(TASK_SIZES)
-BRIEF = Departure("Far fewer steps than the report takes, and only a part of Quora.")
+BRIEF = Departure("Far fewer steps than the report takes.", absent_in=FULL_LENGTH)
+QUORA = Departure("Only a part of the report's Quora pairs.")
+# MiniLM was tuned on Quora's pairs, so on the three tasks it is the last resort.
+on_three_tasks = partial(rerun, "multitask", tiers=("paper", "base", "tiny", "small"))
 INPUTS = Departure("We measure the input-gradient norm. The report speaks of the loss surface.")
 OUR_SMART = Departure("A radius chosen on validation, and weights of 1, which the report omits.")
 BASELINE, FINAL = (np.array(list(row.values())) for row in REPORT_TASKS.values())
 
 
+def with_most_labels(table: Table) -> Table:
+    """The headline runs: those on all labels or, with MiniLM, on the most that it has."""
+    return Table([r for r in table.results if r.run.train_size >= TASK_LABELS], table.metrics)
+
+
 def overall(table: Table, method: str, minus: str | None = None, variant: str = "") -> Cells:
-    """On the headline runs: all labels with BERT-base, and the most that MiniLM has."""
-    whole = Table([r for r in table.results if r.run.train_size >= TASK_LABELS], table.metrics)
     rival = {"method": minus, "variant": variant} if minus else None
-    return {"": whole.mean(TASKS, {"method": method, "variant": variant}, rival)}
+    return {"": with_most_labels(table).mean(TASKS, {"method": method, "variant": variant}, rival)}
 
 
 def smarts_overall_lead(table: Table) -> Cells:
@@ -53,14 +61,21 @@ def smarts_lead(table: Table) -> Cells:
     return {f"on {IN_PROSE[dataset]}": table.gain("smart", "finetune", dataset=dataset)}
 
 
-def self_guided_start(*sizes: int) -> Reading:
-    """Its gain in the overall score, at each number of labels."""
+def self_guided_start(table: Table, **where: object) -> Estimate:
+    """Its gain in the overall score, on the seeds that have such a start."""
+    started = table.select("finetune", variant="self-guided", **where)
+    seeds = {result.run.seed for result in started}
+    paired = Table([r for r in table.results if r.run.seed in seeds], table.metrics)
+    usual = {"method": "finetune", **where}
+    return paired.mean(TASKS, usual | {"variant": "self-guided"}, usual)
 
-    def gain(table: Table, size: int) -> Estimate:
-        usual = {"method": "finetune", "train_size": size, "seed": 0}
-        return table.mean(TASKS, usual | {"variant": "self-guided"}, usual)
 
-    return lambda table: {f"at {size} labels a task": gain(table, size) for size in sizes}
+def start_with_most_labels(table: Table) -> Cells:
+    return {"": self_guided_start(with_most_labels(table))}
+
+
+def start_with_few_labels(table: Table) -> Cells:
+    return {f"at {n} labels a task": self_guided_start(table, train_size=n) for n in REDUCED_SIZES}
 
 
 def log_ratio(figure: Callable[[Result], float]) -> Reading:
@@ -114,9 +129,9 @@ CLAIMS = [
     Claim("R-scores", "Report, results", chapter=15, section="What matters most?",
           statement="One BERT can reach 60 overall on the three tasks.",
           published="60.0",
-          test=rerun("multitask", "Plain fine-tuning's overall score",
-                     lambda t: overall(t, "finetune"), (FINAL.mean() / 100, math.inf), as_score),
-          departures=(BRIEF,)),
+          test=on_three_tasks("Plain fine-tuning's overall score", lambda t: overall(t, "finetune"),
+                              (FINAL.mean() / 100, math.inf), as_score),
+          departures=(BRIEF, QUORA)),
     Claim("R-10.4", "Report, abstract", chapter=15, section="What matters most?",
           statement="The report's final model gains 10.4% in accuracy on its baseline.",
           published="10.4%",
@@ -129,8 +144,8 @@ CLAIMS = [
     Claim("R-smart-a", "Report, results", chapter=15, section="What matters most?",
           statement="SMART raises the overall score.",
           published="38.8 to 60.0, with other changes",
-          test=rerun("multitask", "SMART's lead over plain fine-tuning", smarts_overall_lead),
-          departures=(BRIEF, OUR_SMART)),
+          test=on_three_tasks("SMART's lead over plain fine-tuning", smarts_overall_lead),
+          departures=(BRIEF, QUORA, OUR_SMART)),
     Claim("R-smart-b", "Report, analysis", chapter=14, section="What larger encoders say",
           statement="SMART makes the network smoother.",
           published="Inferred from Equation 2",
@@ -171,16 +186,14 @@ CLAIMS = [
           section="Batch size, and a start for other tasks",
           statement="A self-guided start does nothing for the three tasks.",
           published="No figure",
-          test=rerun("multitask", "Its gain in the overall score",
-                     self_guided_start(TASK_LABELS), LEVEL),
-          departures=(BRIEF,)),
+          test=on_three_tasks("Its gain in the overall score", start_with_most_labels, LEVEL),
+          departures=(BRIEF, QUORA)),
     Claim("R-clsg-c", "Report §5.2", chapter=16,
           section="Batch size, and a start for other tasks",
           statement="A self-guided start should help when labels are few.",
           published="A guess",
-          test=rerun("multitask", "Its gain in the overall score",
-                     self_guided_start(*REDUCED_SIZES)),
-          departures=(BRIEF,)),
+          test=on_three_tasks("Its gain in the overall score", start_with_few_labels),
+          departures=(BRIEF, QUORA)),
     Claim("R-errors", "Report, analysis", chapter=15, section="Read the mistakes",
           statement="The model's errors come from word sense, from small changes to a question, "
                     "and from overfitting.",

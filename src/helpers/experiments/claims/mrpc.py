@@ -3,13 +3,15 @@
 import math
 
 from helpers.experiments.claims.cells import IN_PROSE, by_size, growth
-from helpers.experiments.claims.rules import LEVEL, Cells, Claim, Departure, rerun
+from helpers.experiments.claims.reruns import rerun
+from helpers.experiments.claims.rules import FULL_LENGTH, LEVEL, Cells, Claim, Departure
 from helpers.experiments.plans import MRPC_SIZES, SCRATCH_METHODS
 from helpers.experiments.statistics import Estimate, estimate
 from helpers.experiments.tables import Table
 
 SHORT = Departure(
-    "Three epochs, and seven at 200 labels, where the thesis tunes their number.", saves_time=True
+    "Three epochs, and seven at 200 labels, where the thesis tunes their number.",
+    absent_in=FULL_LENGTH,
 )
 LEAD = "Fine-tuning's lead, on only those seeds that both methods have"
 

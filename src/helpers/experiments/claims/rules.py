@@ -1,13 +1,12 @@
 """What a claim is, and the rules that turn evidence into a verdict. No claim stores its verdict."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from scipy.special import stdtrit
 
-from helpers.errors import NotRecordedError
 from helpers.experiments.statistics import Estimate
 from helpers.experiments.tables import Table
 from helpers.theory.verdict import Verdict
@@ -23,6 +22,7 @@ VERDICT_OF = {"for": "holds", "against": "fails", "neither": "undecided", "none"
 VERDICTS = tuple(VERDICT_OF.values())
 ABOVE, BELOW = (0.0, math.inf), (-math.inf, 0.0)
 LEVEL = (-0.02, 0.02)  # what "comparable" is taken to mean
+FULL_LENGTH = ("paper", "tiny")  # the tiers that train for as long as the two works do
 SEED_LUCK = 0.02  # added to each end of an interval that rests on one seed
 
 
@@ -32,7 +32,7 @@ class Departure:
 
     text: str
     could_explain: bool = True  # our result, whichever way it went. This is set by hand
-    saves_time: bool = False  # then tier `paper` does without it
+    absent_in: tuple[str, ...] = ()  # the tiers that do without it
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Claim:
     def judge(self, tables: Tables) -> "Judgement":
         """The evidence, with those of our departures that apply in the tier that supplied it."""
         found = self.test(tables)
-        made = tuple(d for d in self.departures if not (d.saves_time and found.tier == "paper"))
+        made = tuple(d for d in self.departures if found.tier not in d.absent_in)
         return Judgement(self, replace(found, departures=made + found.departures))
 
 
@@ -192,43 +192,3 @@ def _widenings(cells: Sequence[Estimate], claimed: Range) -> Iterator[str]:
             f"No interval contradicts the claim after the Bonferroni correction for {len(cells)} "
             "comparisons."
         )
-
-
-def from_the_record(tier: str, seeds: Collection[int]) -> str:
-    """The basis of a rerun. `seeds` holds the number of seeds behind each of its figures."""
-    fewest, most = min(seeds), max(seeds)
-    count = f"{fewest} to {most}" if fewest < most else f"{most}"
-    encoder = "the encoder small (MiniLM)" if tier == "small" else "BERT-base"
-    noun = "seed" if most == 1 else "seeds"
-    return f"Recorded runs of {encoder}, with {count} {noun} for each figure."
-
-
-MINILM = Departure("MiniLM, which has six layers, stands in for BERT-base.")
-
-
-def rerun(
-    plans: str,
-    what: str,
-    cells: Reading,
-    claimed: Range = ABOVE,
-    write: Writing = Estimate.in_points,
-) -> Callable[[Tables], Evidence]:
-    """A test on the record: in the most faithful tier that has a result for every cell.
-
-    `plans` are separated by spaces.
-    """
-
-    def test(tables: Tables) -> Evidence:
-        for tier, departures in (("paper", ()), ("base", ()), ("small", (MINILM,))):
-            first, *others = (tables(plan, tier) for plan in plans.split())
-            try:
-                found = cells(sum(others, first))
-            except NotRecordedError:
-                continue
-            basis = from_the_record(tier, [cell.seeds for cell in found.values()])
-            evidence = measured(what, found, claimed, write)
-            return replace(evidence, departures=departures, tier=tier, basis=basis)
-        remedy = f"fewlabels run {plans}, in tier small or base"
-        return Evidence("none", f"Its runs are not recorded: {remedy}.")
-
-    return test

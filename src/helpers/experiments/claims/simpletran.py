@@ -7,8 +7,10 @@ from itertools import product
 import numpy as np
 
 from helpers.experiments.claims.cells import IN_PROSE, by_set, by_size, growth, on_average
+from helpers.experiments.claims.reruns import from_the_record, rerun
 from helpers.experiments.claims.rules import (
     BELOW,
+    FULL_LENGTH,
     LEVEL,
     Cells,
     Claim,
@@ -16,8 +18,6 @@ from helpers.experiments.claims.rules import (
     Evidence,
     Tables,
     calculated,
-    from_the_record,
-    rerun,
     untested,
 )
 from helpers.experiments.published import THESIS_MR_SIZES, THESIS_SMALL_BASELINES, THESIS_SMALL_SETS
@@ -28,9 +28,9 @@ from helpers.experiments.tables import Table
 SHORT = Departure(
     "Three epochs up to 1,000 labels and two beyond, but one for BERT-base on all of MR and SUBJ. "
     "The thesis allows twenty.",
-    saves_time=True,
+    absent_in=FULL_LENGTH,
 )
-VECTORS = Departure("BERT's word vectors in the place of GloVe.", saves_time=True)
+VECTORS = Departure("BERT's word vectors in the place of GloVe.", absent_in=("paper",))
 POOLING = Departure("We average frozen BERT's token vectors. The thesis does not say what it does.")
 STANDARDISED = Departure(
     "We standardise both views before we merge them, which changes what α and a ridge do."
@@ -179,7 +179,7 @@ CLAIMS = [
           departures=(Departure("We train for four epochs on BERT's tokens, and the authors' "
                                 "code trains for 50. But four epochs already memorise the "
                                 "training set, and with a leak they reach the thesis's scores.",
-                                could_explain=False, saves_time=True),)),
+                                could_explain=False, absent_in=FULL_LENGTH),)),
     Claim("S3a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="CCA falls below the CNN alone.",
           published="By 12 to 26 points",
