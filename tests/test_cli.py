@@ -118,6 +118,28 @@ def test_own_runs_appear_in_the_results_and_are_not_repeated(fewlabels, toy_plan
     assert "finetune" in fewlabels("results", "toy")[1]
 
 
+def test_results_of_a_retired_run_are_kept_and_marked(fewlabels, toy_plan, monkeypatch, own_home):
+    def scores(*arguments):
+        rows = csv.DictReader(io.StringIO(fewlabels("results", *arguments, "--csv")[1]))
+        return [(row["plan"], row["value"]) for row in rows if row["method"] == "finetune"]
+
+    for name in set(plans.PLANS) - {"toy"}:
+        monkeypatch.delitem(plans.PLANS, name)
+    fewlabels("run", "toy")
+    before, stored = scores(), {path: path.read_bytes() for path in own_home.glob("results/*")}
+    assert [plan for plan, _ in before] == ["toy", "toy"]
+    assert "superseded" not in fewlabels("results")[1]
+    assert fewlabels("results", "superseded")[1].startswith("None of your results")
+
+    constant = [Run("toy", "constant", "", 48)]
+    monkeypatch.setitem(plans.PLANS, "toy", plans.Plan(("accuracy",), lambda _: iter(constant)))
+    assert scores() == scores("superseded") == [("superseded", value) for _, value in before]
+    assert scores("toy") == []
+    assert "superseded: 1 of your results" in fewlabels("results", "toy")[1]
+    assert f"{100 * float(before[1][1]):.1f}" in fewlabels("results", "superseded")[1]
+    assert stored == {path: path.read_bytes() for path in own_home.glob("results/*")}
+
+
 @pytest.mark.parametrize(("save", "report"), [("empty", "empty/r.html"), ("new", "new")])
 def test_a_report_in_the_models_way_is_refused_before_any_work(fewlabels, tmp_path, save, report):
     (tmp_path / "empty").mkdir()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from helpers.experiments.plans import planned_runs
 from helpers.experiments.record import Record
 from helpers.experiments.run import Run
 
@@ -44,3 +45,11 @@ def test_results_stored_in_format_1_open_whole(own_home):
             sums = sum(found.labels), sum(found.predictions)
             assert sums == pytest.approx(SUMS[result.run][split])
             assert found.loss == stored["outcomes"][split]["loss"]
+
+
+def test_those_of_no_plan_open_as_superseded(own_home, fewlabels):
+    shutil.copytree(STORED, own_home / "results")
+    assert {result.run for result in Record().superseded(planned_runs())} == set(SUMS)
+    code, out, _ = fewlabels("results", "superseded")
+    assert code == 0
+    assert all(run.dataset in out for run in SUMS)

@@ -49,6 +49,13 @@ def test_shipping_replaces_a_stale_line(record, package):
     assert (record.shipped / "toy.jsonl").read_bytes().count(b"\n") == 1
 
 
+def test_retiring_drops_the_packages_line_and_keeps_the_users_file(record, package):
+    record.ship(RUNS)
+    assert [record.retire(RUNS[1:]) for _ in range(2)] == [1, 0]
+    assert package.lacking(RUNS) == RUNS[:1]
+    assert record.superseded(RUNS[1:]) == [result_of(RUNS[0])]
+
+
 def test_the_users_own_result_comes_first(record, package):
     record.ship(RUNS)
     record.add(own := replace(result_of(RUNS[0]), details={"again": True}))

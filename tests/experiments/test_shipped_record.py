@@ -8,13 +8,13 @@ import pytest
 from helpers.data.datasets import BUILT_IN, DATASETS
 from helpers.experiments import costs, status
 from helpers.experiments.cs224n import EPSILON, SHORT_STEPS, task_runs
-from helpers.experiments.plans import PENALTY, PLANS, plans_and_tiers
+from helpers.experiments.plans import PENALTY, PLANS, planned_runs, plans_and_tiers
 from helpers.experiments.protocols import method_for, multitask_for
 from helpers.experiments.record import SHIPPED, Record, lines_by_run
 from helpers.experiments.simpletran import simpletran_run
 from helpers.experiments.statistics import score, within_band, within_cell
 from helpers.experiments.tables import Table
-from helpers.experiments.tiers import TIERS, with_settings
+from helpers.experiments.tiers import with_settings
 from helpers.experiments.usual import capped
 from helpers.methods import METHODS
 from helpers.models.batch import tokenize
@@ -23,7 +23,7 @@ from helpers.models.names import CHECKPOINTS
 from helpers.models.pretrained import Pretrained
 from tests.support import UNFINISHED, real_data
 
-PLANNED = {run for plan in PLANS.values() for tier in TIERS for run in plan.runs(tier)}
+PLANNED = planned_runs()
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ import typer
 from helpers.cli.options import AsJson
 from helpers.cli.output import emit, tell
 from helpers.errors import require
-from helpers.experiments.plans import PLANS, get_plan, plans_and_tiers
+from helpers.experiments.plans import PLANS, get_plan, planned_runs, plans_and_tiers
 from helpers.experiments.record import Record
 from helpers.experiments.tiers import TIERS
 from helpers.progress import duration
@@ -72,22 +72,34 @@ def run(
 
 
 def results(
-    plan: Annotated[str | None, typer.Argument(help="One plan; by default, all.")] = None,
+    plan: Annotated[
+        str | None, typer.Argument(help="One plan, or superseded; by default, all.")
+    ] = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print every score as CSV.")] = False,
 ) -> None:
     """Show the tables: the shipped results together with your own."""
-    from helpers.experiments.tables import Table, all_scores
+    from helpers.experiments.tables import SUPERSEDED, Table, all_scores
 
-    plans = list(PLANS) if plan is None else [plan]
+    plans = [*PLANS, SUPERSEDED] if plan is None else [plan]
     if as_csv:
         emit(all_scores(plans, Record()).to_csv(index=False, lineterminator="\n").rstrip("\n"))
         return
-    for name, tier in plans_and_tiers(plans):
+    for name, tier in plans_and_tiers(name for name in plans if name != SUPERSEDED):
         table, planned = Table.of(name, tier, Record()), len(get_plan(name).runs(tier))
         emit(f"{name}, tier {tier} ({TIERS[tier]}): {len(table.results)} of {planned} runs")
         if any(result.run.model for result in table.results):
             emit(table.as_text())
         emit()
+    if count := len(Record().superseded(planned_runs())):
+        emit(f"{SUPERSEDED}: {count} of your results, whose runs no plan asks for any more")
+        if SUPERSEDED in plans:  # their settings may differ, so no two are averaged
+            scores = all_scores([SUPERSEDED], Record()).drop(columns=["plan", "tier"])
+            scores["value"] = (100 * scores["value"]).map("{:.1f}".format)
+            emit(text_table(list(scores.columns), scores.to_numpy().tolist()))
+        else:
+            emit(f"To see them: fewlabels results {SUPERSEDED}")
+    elif plan == SUPERSEDED:
+        emit("None of your results is superseded.")
 
 
 def claims(as_json: AsJson = False) -> None:

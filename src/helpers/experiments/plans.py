@@ -148,6 +148,11 @@ def plans_and_tiers(plans: Iterable[str] = PLANS) -> list[tuple[str, str]]:
     return [(p, t) for p, t in pairs if get_plan(p).runs(t) or get_plan(p).waiting(t)]
 
 
+def planned_runs() -> set[Run]:
+    """The runs of every plan, in every tier."""
+    return {run for plan, tier in product(PLANS.values(), TIERS) for run in plan.runs(tier)}
+
+
 def get_plan(name: str) -> Plan:
     """The plan of that name."""
     require_known("plan", name, PLANS)

@@ -6,7 +6,7 @@ one new line. The user has a file for each run, so that two processes never writ
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -82,6 +82,11 @@ class Record:
         """Those of the runs that are missing or stale, once each and in order."""
         return [run for run in dict.fromkeys(runs) if self.state(run) != "done"]
 
+    def superseded(self, planned: Iterable[Run]) -> list[Result]:
+        """The user's results of other runs than these, such as those that a plan has dropped."""
+        others = set(self.own.glob("*.json")) - set(map(self._own_file, planned))
+        return [read_result(path) for path in sorted(others)]
+
     def add(self, result: Result) -> None:
         """Write a result into the user's folder."""
         with write_atomically(self._own_file(result.run)) as file:
@@ -96,10 +101,24 @@ class Record:
             line = result.to_json(one_line=True).encode()
             added[self._shipped_file(result.run)][result.run] = line
         for path, new_lines in added.items():
-            lines = {**lines_by_run(path), **new_lines}
-            with write_atomically(path) as file:
-                file.writelines(lines[run] + b"\n" for run in sorted(lines, key=lambda r: r.key))
+            _write_lines(path, {**lines_by_run(path), **new_lines})
         return len(new)
+
+    def retire(self, planned: Collection[Run]) -> int:
+        """Drop the package's results of other runs than these. Returns their number."""
+        dropped = 0
+        for path in self.shipped.glob("*.jsonl"):
+            lines = lines_by_run(path)
+            kept = {run: line for run, line in lines.items() if run in planned}
+            if len(kept) < len(lines):
+                _write_lines(path, kept)
+                dropped += len(lines) - len(kept)
+        return dropped
+
+
+def _write_lines(path: Path, lines: Mapping[Run, bytes]) -> None:
+    with write_atomically(path) as file:
+        file.writelines(lines[run] + b"\n" for run in sorted(lines, key=lambda run: run.key))
 
 
 def lines_by_run(path: Path) -> Mapping[Run, bytes]:

@@ -13,6 +13,7 @@ from helpers.methods.registry import method_spec
 SMALL_SETS = training_sizes("amazon", "yelp", "imdb")
 MEDIUM_SETS = training_sizes("mr", "mpqa", "subj", "trec")
 MR_SIZES = (100, 200, 500, 2000, 4000, 6000, 8528)
+SEEDS_ON_MORE_LABELS = {"small": 1, "base": 3, "paper": 10}  # by tier
 # One epoch of BERT-base on either takes half an hour of a core, so tier `base` stops there.
 ONE_EPOCH_SETS = ("mr", "subj")
 CNNS = ("cnn-r", "cnn-s", "cnn-ns")
@@ -21,8 +22,10 @@ THESIS_MERGES = ("concat", "cca", "kcca")
 FROZEN_MERGES = (*THESIS_MERGES, "stack")
 # The thesis's grid stops at 10. The last of these exceeds every variance of a standardised view.
 WIDE_RIDGES = [10.0**power for power in range(-5, 5)]
+RESIDUAL_SET = "amazon"  # the one on which the thesis classifies what CCA leaves out
 UNSTANDARDISED, RESIDUALS = "unstandardised", "unstandardised residuals"  # two variants
 OTHER_ENCODERS = ("mpnet", "roberta-base")  # in the place of InferSent and GenSen
+OF_OTHER_ENCODERS = ("frozen", "concat/cnn-ns")  # their methods in tier `base`
 # What validation chooses among, and what is fixed. Being in each run's key, they cannot change
 # without its result going missing.
 CHOICES: dict[str, dict[str, object]] = {
@@ -87,7 +90,8 @@ def thesis_merges(cell: Callable[[str], Run]) -> Iterator[Run]:
     """The runs behind the claims about a small set. `cell` gives one sample's run of a method."""
     for method in (*merges(THESIS_MERGES, ["cnn-ns"]), "concat/bow"):
         yield unstandardised(cell(method))
-    yield variant_of(unstandardised(cell("cca/cnn-ns")), RESIDUALS, keep="printed-residual")
+    if (cca := cell("cca/cnn-ns")).dataset == RESIDUAL_SET:
+        yield variant_of(unstandardised(cca), RESIDUALS, keep="printed-residual")
 
 
 def _cell(tier: str, dataset: str, method: str, seed: int, size: int | None = None) -> Run:
@@ -99,58 +103,62 @@ def _frozen_methods(smalls: Sequence[str], kinds: Sequence[str]) -> list[str]:
     return ["constant", "tfidf", "frozen", *smalls, *merges(kinds, smalls)]
 
 
-def _with_alpha_one(run: Run) -> Iterator[Run]:
+def with_alpha_one(run: Run) -> Iterator[Run]:
+    """The run and, for a concatenation, also the thesis's setting for the small sets."""
     yield run
     if method_spec(run.method).merge == "concat":
         yield variant_of(run, f"{run.variant} alpha=1".strip(), alphas=[1.0])
 
 
 def small_sets(tier: str) -> Iterator[Run]:
-    """Tables 3.2, B.2, B.3 and the first half of B.4."""
-    frozen = _frozen_methods(SMALLS, FROZEN_MERGES)
-    joined = merges(["concat-ft"], ["cnn-ns"] if tier == "base" else CNNS)
-    for seed, dataset in product(range(10), SMALL_SETS):
+    """Tables 3.2, B.2, B.3 and the first half of B.4. Tier `small` asks only about adapters."""
+    frozen = ["constant"] if tier == "small" else _frozen_methods(SMALLS, FROZEN_MERGES)
+    joined = merges(["concat-ft"], {"small": [], "base": ["cnn-ns"], "paper": CNNS}[tier])
+    for seed, dataset in product(range(5 if tier == "small" else 10), SMALL_SETS):
+        cell = partial(_cell, tier, dataset, seed=seed)
         trained = ["finetune", "adapter", *joined] if seed < 5 or tier == "paper" else []
         for method in frozen + trained:
-            yield from _with_alpha_one(_cell(tier, dataset, method, seed))
+            yield from with_alpha_one(cell(method))
         if tier != "small":
-            yield from _side_studies({m: _cell(tier, dataset, m, seed) for m in frozen})
+            yield from leaks_and_residuals(cell)
+            yield from _other_encoders(cell, frozen if tier == "paper" else OF_OTHER_ENCODERS)
         if tier == "paper":  # tier `base` has these in the plan `simpletran-variants`
-            yield from thesis_merges(partial(_cell, tier, dataset, seed=seed))
+            yield from thesis_merges(cell)
 
 
-def leaks_and_residuals(cells: dict[str, Run]) -> Iterator[Run]:
-    """Two variations on one sample's `cells`, which are the frozen methods' runs by name."""
+def leaks_and_residuals(cell: Callable[[str], Run]) -> Iterator[Run]:
+    """Two variations on one sample of a small set. `cell` gives its run of a method."""
     for cnn in CNNS:
-        yield variant_of(cells[cnn], "leaky", leaky=True)
-        yield variant_of(cells[f"concat/{cnn}"], "leaky", leaky=True, alphas=[1.0])
-    for keep in ("average", "residual", "printed-residual"):
-        yield variant_of(cells["cca/cnn-ns"], f"ridge=1e-3 keep={keep}", ridges=[1e-3], keep=keep)
+        yield variant_of(cell(cnn), "leaky", leaky=True)
+        yield variant_of(cell(f"concat/{cnn}"), "leaky", leaky=True, alphas=[1.0])
+    if (cca := cell("cca/cnn-ns")).dataset == RESIDUAL_SET:
+        for keep in ("average", "residual", "printed-residual"):
+            yield variant_of(cca, f"ridge=1e-3 keep={keep}", ridges=[1e-3], keep=keep)
 
 
-def _side_studies(cells: dict[str, Run]) -> Iterator[Run]:
-    yield from leaks_and_residuals(cells)
-    for model, (method, run) in product(OTHER_ENCODERS, cells.items()):
-        if run.model and method_spec(method).merge != "stack":
-            yield from _with_alpha_one(variant_of(replace(run, model=model), f"encoder={model}"))
+def _other_encoders(cell: Callable[[str], Run], methods: Sequence[str]) -> Iterator[Run]:
+    for model, run in product(OTHER_ENCODERS, map(cell, methods)):
+        if run.model and method_spec(run.method).merge != "stack":
+            yield from with_alpha_one(variant_of(replace(run, model=model), f"encoder={model}"))
 
 
 def medium_sets(tier: str) -> Iterator[Run]:
-    """Tables 3.3, B.1 and the second half of B.4."""
-    frozen = _frozen_methods(("cnn-ns",), ("concat", "cca", "stack"))
-    for seed, dataset in product(range(10 if tier == "paper" else 3), MEDIUM_SETS):
-        affordable = seed == 0 or tier == "paper"
-        trained = ["finetune", "adapter", "concat-ft/cnn-ns"] if affordable else []
-        for method in frozen + trained:
+    """Tables 3.3, B.1 and the second half of B.4. Tier `small` asks only about adapters."""
+    frozen, trained = ["constant"], ["finetune", "adapter"]
+    if tier != "small":
+        frozen = _frozen_methods(("cnn-ns",), ("concat", "cca", "stack"))
+        trained.append("concat-ft/cnn-ns")
+    for seed, dataset in product(range(SEEDS_ON_MORE_LABELS[tier]), MEDIUM_SETS):
+        for method in frozen + (trained if seed == 0 or tier == "paper" else []):
             run = _cell(tier, dataset, method, seed)
             is_cut = tier == "base" and dataset in ONE_EPOCH_SETS and method in trained
-            yield from _with_alpha_one(with_settings(run, epochs=1) if is_cut else run)
+            yield with_settings(run, epochs=1) if is_cut else run
 
 
 def mr_sizes(tier: str) -> Iterator[Run]:
     """Table 3.4."""
     frozen = _frozen_methods(("cnn-ns",), ("concat", "cca"))
-    for seed, size in product(range({"small": 1, "base": 3, "paper": 10}[tier]), MR_SIZES):
+    for seed, size in product(range(SEEDS_ON_MORE_LABELS[tier]), MR_SIZES):
         affordable = tier != "base" or (seed == 0 and size <= 2000)
         trained = ["finetune", "concat-ft/cnn-ns"] if affordable else []
         for method in frozen + trained:

@@ -1,6 +1,6 @@
 """The record as tables: every score in long form, and a plan's cells averaged over seeds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from helpers.errors import require_recorded
-from helpers.experiments.plans import get_plan
+from helpers.experiments.plans import get_plan, planned_runs
 from helpers.experiments.record import Record
 from helpers.experiments.result import Outcomes, Result
 from helpers.experiments.statistics import (
+    CORRELATIONS,
     Estimate,
     accuracy,
     estimate_over_tasks,
@@ -23,13 +24,13 @@ from helpers.text_table import text_table
 
 RUN_COLUMNS = ("dataset", "method", "variant", "model", "train_size", "seed")
 OPEN_CELL = "–"
+SUPERSEDED = "superseded"  # in the place of a plan's name: the user's results that are in none
 
 
 def all_scores(plans: Iterable[str], record: Record) -> pd.DataFrame:
     """One row per run, split and metric."""
     rows = []
-    for name, tier in product(plans, TIERS):
-        table = Table.of(name, tier, record)
+    for name, tier, table in _tables(plans, record):
         for result in table.results:
             identity = [getattr(result.run, column) for column in RUN_COLUMNS]
             metrics = metrics_for(result.outcomes["validation"], table.metrics)
@@ -37,6 +38,14 @@ def all_scores(plans: Iterable[str], record: Record) -> pd.DataFrame:
                 value = score(result.outcomes[split], metric)
                 rows.append((name, tier, *identity, split, metric, value))
     return pd.DataFrame(rows, columns=["plan", "tier", *RUN_COLUMNS, "split", "metric", "value"])
+
+
+def _tables(plans: Iterable[str], record: Record) -> Iterator[tuple[str, str, "Table"]]:
+    for name in plans:
+        if name == SUPERSEDED:
+            yield name, "", Table(record.superseded(planned_runs()), ("accuracy", *CORRELATIONS))
+        else:
+            yield from ((name, tier, Table.of(name, tier, record)) for tier in TIERS)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from helpers.data.datasets import training_sizes
 from helpers.experiments import cs224n, simpletran
 from helpers.experiments.choices import tuned
 from helpers.experiments.run import Run
-from helpers.experiments.tiers import variant_of, with_settings
+from helpers.experiments.tiers import with_settings
 from helpers.methods.registry import method_spec
 
 MODEL = "tiny"
@@ -70,11 +70,12 @@ def _simpletran_cells(
 ) -> Iterator[Run]:
     for method in ("constant", "tfidf", "frozen", *methods):
         run, spec = untuned_simpletran_run(dataset, method, seed, size), method_spec(method)
-        yield tuned(run, f"simpletran {spec.merge or method}") if spec.trains_encoder else run
-        if spec.merge == "concat":
-            yield variant_of(run, "alpha=1", alphas=[1.0])
-        if spec.merge in simpletran.THESIS_MERGES and dataset not in simpletran.SMALL_SETS:
-            yield simpletran.unstandardised(run)
+        if spec.trains_encoder:
+            yield tuned(run, f"simpletran {spec.merge or method}")
+        elif dataset in simpletran.SMALL_SETS:
+            yield from simpletran.with_alpha_one(run)
+        else:
+            yield from (run, simpletran.unstandardised(run)) if spec.merge else (run,)
 
 
 def small_sets() -> Iterator[Run]:
@@ -83,9 +84,9 @@ def small_sets() -> Iterator[Run]:
     trained = ["finetune", "adapter", *simpletran.merges(["concat-ft"], simpletran.CNNS)]
     for seed, dataset in product(range(5), simpletran.SMALL_SETS):
         yield from _simpletran_cells(dataset, frozen + trained, seed)
-        cells = {method: untuned_simpletran_run(dataset, method, seed) for method in frozen}
-        yield from simpletran.leaks_and_residuals(cells)
-        yield from simpletran.thesis_merges(partial(untuned_simpletran_run, dataset, seed=seed))
+        cell = partial(untuned_simpletran_run, dataset, seed=seed)
+        yield from simpletran.leaks_and_residuals(cell)
+        yield from simpletran.thesis_merges(cell)
 
 
 _WITH_MORE_LABELS = ("cnn-ns", "concat/cnn-ns", "cca/cnn-ns", "finetune", "concat-ft/cnn-ns")
