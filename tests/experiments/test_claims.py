@@ -91,11 +91,18 @@ def test_a_departure_qualifies_holds_and_fails_alike(direction, could_explain, w
     assert judged.summary()["provisional"] == wording.endswith("protocol")
 
 
-@pytest.mark.parametrize("name", ["S2a", "S2b", "S4a", "S5a", "B.3"])
-def test_a_claim_about_a_merge_says_that_we_standardise(name):
-    assert any(
-        "standardise" in text for text in CLAIMS[name].judge(shipped).summary()["departures"]
-    )
+@pytest.mark.parametrize(
+    "name",
+    ["S2a", "S2b", "S2c", "S3a", "S3b", "S3c", "S3d", "S4a", "S4b", "S5a", "S5b", "S5c", "B.3"],
+)
+def test_a_claim_about_a_merge_reads_unstandardised_runs_or_says_that_we_standardise(name):
+    def only_standardised(*which):
+        table = shipped(*which)
+        kept = [r for r in table.results if r.run.settings.get("standardise", True)]
+        return replace(table, results=kept)
+
+    says_so = any("standardise" in departure.text for departure in CLAIMS[name].departures)
+    assert says_so == (CLAIMS[name].judge(only_standardised).verdict != "untested")
 
 
 def test_a_log_ratio_is_written_as_the_ratio():
@@ -126,7 +133,7 @@ def traded(first, second):
     [
         ("2.3a", "finetune", "scratch", ("holds", "fails")),
         ("3.2", "cnn-r", "frozen", ("fails", "undecided")),
-        ("S3a", "cca/cnn-ns", "cnn-ns", ("fails", "holds")),
+        ("S4a", "concat/cnn-ns", "kcca/cnn-ns", ("fails", "holds")),
         ("R-smart-b", "smart", "finetune", ("holds", "fails")),
     ],
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 from helpers.experiments.claims.rules import Reading
-from helpers.experiments.statistics import Estimate, accuracy, average
+from helpers.experiments.statistics import Estimate, accuracy
 from helpers.experiments.tables import Table
 
 IN_PROSE = {  # what the chapters call each data set and method
@@ -37,11 +37,6 @@ def _gains(
     return lambda table: {
         name: table.gain(method, rival, variant, **where) for name, (rival, where) in cells.items()
     }
-
-
-def on_average(cells: Reading) -> Reading:
-    """One cell, the mean over independent data sets."""
-    return lambda table: {"on average": average(list(cells(table).values()))}
 
 
 def growth(table: Table, method: str, few: int, many: int) -> Estimate:

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from helpers.experiments.claims.cells import IN_PROSE, by_set, by_size, growth, on_average
+from helpers.experiments.claims.cells import IN_PROSE, by_set, by_size, growth
 from helpers.experiments.claims.reruns import from_the_record, rerun
 from helpers.experiments.claims.rules import (
     BELOW,
@@ -16,12 +16,22 @@ from helpers.experiments.claims.rules import (
     Claim,
     Departure,
     Evidence,
+    Reading,
     Tables,
     calculated,
     untested,
 )
 from helpers.experiments.published import THESIS_MR_SIZES, THESIS_SMALL_BASELINES, THESIS_SMALL_SETS
-from helpers.experiments.simpletran import CNNS, MEDIUM_SETS, MR_SIZES, SMALL_SETS, SMALLS
+from helpers.experiments.simpletran import (
+    CNNS,
+    MEDIUM_SETS,
+    MR_SIZES,
+    RESIDUAL_SET,
+    RESIDUALS,
+    SMALL_SETS,
+    SMALLS,
+    UNSTANDARDISED,
+)
 from helpers.experiments.statistics import Estimate, accuracy, average
 from helpers.experiments.tables import Table
 
@@ -36,6 +46,7 @@ STANDARDISED = Departure(
     "We standardise both views before we merge them, which changes what α and a ridge do."
 )
 ALL_SETS, SMALL, MEDIUM = SMALL_SETS | MEDIUM_SETS, "simpletran-small", "simpletran-medium"
+RAW_MERGES = f"{SMALL} simpletran-variants"  # the plans that have the unstandardised merges
 CONCAT_FT, CONCAT, CCA, KCCA = "concat-ft/cnn-ns", "concat/cnn-ns", "cca/cnn-ns", "kcca/cnn-ns"
 
 
@@ -62,17 +73,23 @@ def against_table_3_4(table: Table) -> Cells:
     return {"": less_published(ours, THESIS_MR_SIZES["cnn-ns"][100])}
 
 
-def better_part_better_merge(table: Table) -> Cells:
-    def gain(name: str) -> Estimate:
-        merges = (CONCAT, "concat/bow")
-        return accuracy(*(table.select(m, variant="alpha=1", dataset=name) for m in merges))
+def merge_over(merge: str, rival: str) -> Reading:
+    """On each small set. Like the thesis, the merge takes the two views as they come."""
+    return by_set(SMALL_SETS, merge, rival, variant=UNSTANDARDISED)
 
-    return {"on average": average([gain(name) for name in SMALL_SETS])}
+
+def between_merges(*merges: str) -> Reading:
+    """The first one's lead, as a mean over the small sets. Both are unstandardised."""
+
+    def gain(table: Table, name: str) -> Estimate:
+        return accuracy(*(table.select(m, variant=UNSTANDARDISED, dataset=name) for m in merges))
+
+    return lambda table: {"on average": average([gain(table, name) for name in SMALL_SETS])}
 
 
 def residual_over_average(table: Table) -> Cells:
-    variants = (f"ridge=1e-3 keep={part}" for part in ("printed-residual", "average"))
-    return {"": accuracy(*(table.select(CCA, variant=v, dataset="amazon") for v in variants))}
+    variants = (RESIDUALS, UNSTANDARDISED)
+    return {"": accuracy(*(table.select(CCA, variant=v, dataset=RESIDUAL_SET) for v in variants))}
 
 
 def printed_concat_ft_is_best(_: Tables) -> Evidence:
@@ -94,12 +111,18 @@ def printed_merges_beat_both(_: Tables) -> Evidence:
     return calculated(all(wins), text)
 
 
-def rescued(table: Table) -> Evidence:
-    variants = {CONCAT: "alpha=1", "frozen": "", "cnn-ns": ""}
-    answers = [table.outcomes(method, variant=variant) for method, variant in variants.items()]
+def rescued(tables: Tables) -> Evidence:
+    table = tables(SMALL, "base") + tables("simpletran-variants", "base")
+    variants = {CONCAT: UNSTANDARDISED, "frozen": "", "cnn-ns": ""}
+    answers = [
+        [found for name in SMALL_SETS for found in table.outcomes(method, variant=v, dataset=name)]
+        for method, v in variants.items()
+    ]
     if not answers[0] or len(set(map(len, answers))) > 1:
-        return Evidence("none", f"Its runs are not recorded: fewlabels run {SMALL} --tier base")
-    seeds = len({result.run.seed for result in table.select(CONCAT, variant="alpha=1")})
+        return Evidence(
+            "none", f"Its runs are not recorded: fewlabels run {RAW_MERGES} --tier base"
+        )
+    seeds = len({result.run.seed for result in table.select(CONCAT, variant=UNSTANDARDISED)})
     merged, *parts = (np.hstack([np.equal(o.labels, o.predictions) for o in a]) for a in answers)
     won, lost = (merged & ~np.any(parts, axis=0)).sum(), (~merged & np.all(parts, axis=0)).sum()
     text = (
@@ -158,20 +181,18 @@ CLAIMS = [
     Claim("S2a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="On Amazon, Yelp and IMDB, concatenation at α = 1 beats the CNN alone.",
           published="By 0.5 to 2.5 points",
-          test=rerun(SMALL, "Concatenation's lead",
-                     by_set(SMALL_SETS, CONCAT, "cnn-ns", variant="alpha=1")),
-          departures=(VECTORS, POOLING, STANDARDISED)),
+          test=rerun(RAW_MERGES, "Concatenation's lead", merge_over(CONCAT, "cnn-ns")),
+          departures=(VECTORS, POOLING)),
     Claim("S2b", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="On Amazon, Yelp and IMDB, concatenation at α = 1 beats fine-tuning.",
           published="By 2.4 to 6.6 points",
-          test=rerun(SMALL, "Concatenation's lead",
-                     by_set(SMALL_SETS, CONCAT, "finetune", variant="alpha=1")),
-          departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
+          test=rerun(RAW_MERGES, "Concatenation's lead", merge_over(CONCAT, "finetune")),
+          departures=(SHORT, VECTORS, POOLING)),
     Claim("S2c", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="On Amazon, Yelp and IMDB, kernel CCA beats fine-tuning.",
           published="By 1.8 to 4.9 points",
-          test=rerun(SMALL, "Kernel CCA's lead", by_set(SMALL_SETS, KCCA, "finetune")),
-          departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
+          test=rerun(RAW_MERGES, "Kernel CCA's lead", merge_over(KCCA, "finetune")),
+          departures=(SHORT, VECTORS, POOLING)),
     Claim("3.2", "Thesis, Table 3.2", chapter=12, section="The second trap: splitting twice",
           statement="A CNN with random word vectors scores over 90 from 800 labels.",
           published="91 to 93",
@@ -183,14 +204,13 @@ CLAIMS = [
     Claim("S3a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="CCA falls below the CNN alone.",
           published="By 12 to 26 points",
-          test=rerun(SMALL, "CCA's lead", by_set(SMALL_SETS, CCA, "cnn-ns"), BELOW),
-          departures=(VECTORS, STANDARDISED)),
+          test=rerun(RAW_MERGES, "CCA's lead", merge_over(CCA, "cnn-ns"), BELOW),
+          departures=(VECTORS, POOLING)),
     Claim("S3b", "Thesis §3.2.2", chapter=12, section="Three smaller questions",
           statement="The thesis's residuals predict the label better than CCA's output does.",
           published="96.3 against 81.3",
-          test=rerun(SMALL, "The residuals' lead on Amazon, at a weak ridge",
-                     residual_over_average),
-          departures=(VECTORS, STANDARDISED)),
+          test=rerun(RAW_MERGES, "The residuals' lead on Amazon", residual_over_average),
+          departures=(VECTORS, POOLING)),
     Claim("S3c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="CCA improves as the labels grow.",
           published="From 55.8 to 85.4",
@@ -200,27 +220,25 @@ CLAIMS = [
     Claim("S3d", "Thesis §3.2.2", chapter=12, section="Beside the published tables",
           statement="Kernel CCA escapes CCA's fault, and so beats CCA.",
           published="By 12 to 27 points",
-          test=rerun(SMALL, "Kernel CCA's lead", on_average(by_set(SMALL_SETS, KCCA, CCA))),
-          departures=(VECTORS, STANDARDISED,
-                      Departure("Our CCA has a ridge strong enough to repair it."))),
+          test=rerun(RAW_MERGES, "Kernel CCA's lead", between_merges(KCCA, CCA)),
+          departures=(VECTORS, POOLING,
+                      Departure("Our CCA chooses its ridge on validation, which repairs it."))),
     Claim("S4a", "Thesis §3.3", chapter=12, section="Beside the published tables",
           statement="Concatenation beats kernel CCA.",
           published="By 0.6 to 2.1 points",
-          test=rerun(SMALL, "Concatenation's lead at α = 1",
-                     on_average(by_set(SMALL_SETS, CONCAT, KCCA, variant="alpha=1"))),
-          departures=(VECTORS, STANDARDISED)),
+          test=rerun(RAW_MERGES, "Concatenation's lead at α = 1", between_merges(CONCAT, KCCA)),
+          departures=(VECTORS, POOLING)),
     Claim("S4b", "Thesis §3.3", chapter=12, section="Beside the published tables",
           statement="A better domain encoder gives a better merge.",
           published="By 6.8 to 9.3 points",
-          test=rerun(SMALL, "CNN-NS's lead over a bag of words, once each is concatenated",
-                     better_part_better_merge),
-          departures=(VECTORS, STANDARDISED)),
+          test=rerun(RAW_MERGES, "CNN-NS's lead over a bag of words, once each is concatenated",
+                     between_merges(CONCAT, "concat/bow")),
+          departures=(VECTORS, POOLING)),
     Claim("S5a", "Thesis, Table B.4", chapter=12, section="Beside the published tables",
           statement="On Amazon, Yelp and IMDB, concatenation beats adapters.",
           published="By 2.2 to 7.8 points",
-          test=rerun(SMALL, "Concatenation's lead at α = 1",
-                     by_set(SMALL_SETS, CONCAT, "adapter", variant="alpha=1")),
-          departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
+          test=rerun(RAW_MERGES, "Concatenation's lead at α = 1", merge_over(CONCAT, "adapter")),
+          departures=(SHORT, VECTORS, POOLING)),
     Claim("S5b", "Thesis, Tables 3.3 and B.4", chapter=13, section="Is training BERT worth it?",
           statement="On MR, MPQA, SUBJ and TREC, concatenation is level with adapters and "
                     "fine-tuning.",
@@ -247,8 +265,8 @@ CLAIMS = [
     Claim("B.3", "Thesis, Table B.3", chapter=12, section="Three smaller questions",
           statement="A merge gets some sentences right that both of its parts miss.",
           published="A few examples",
-          test=lambda tables: rescued(tables(SMALL, "base")),
-          departures=(VECTORS, STANDARDISED)),
+          test=rescued,
+          departures=(VECTORS, POOLING)),
     Claim("S6", "Thesis §3.3.3", chapter=13, section="What does each method cost?",
           statement="Concatenation is faster than kernel CCA and fine-tuning, and "
                     "ConcatFT hardly slower.",
