@@ -15,6 +15,7 @@ from .live import (
     multitask_experiment as multitask_experiment,
 )
 from .masked_words import CONTROL_SIZE as CONTROL_SIZE, CURVE_SIZES as CURVE_SIZES
+from .masking_record import study_errors as study_errors
 from .options import (
     Option as Option,
     best_buy as best_buy,

@@ -1,6 +1,8 @@
 """Many small networks as one module, so that every seed and sample size trains at once."""
 
+import copy
 from itertools import pairwise
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -29,3 +31,33 @@ class Perceptrons(nn.Module):
                 x = x.relu()
             x = torch.baddbmm(bias, x, weight)  # x W + b, for each copy
         return x
+
+    def repeated(self, times: int) -> Self:
+        """A new module with each of these networks that many times, to be trained apart."""
+        twin = copy.deepcopy(self)
+        for weights in twin.parameters():
+            weights.data = weights.data.repeat(times, 1, 1)
+        return twin
+
+
+class PowerHead(nn.Module):
+    """For each copy, a weighted sum of three inputs that are each raised to `power`."""
+
+    def __init__(self, copies: int, power: int) -> None:
+        super().__init__()
+        self.power, self.weights = power, nn.Parameter(torch.randn(copies, 3, 1) / 3)
+
+    def forward(self, z: Tensor) -> Tensor:
+        """(copies, n, 3) -> (copies, n, 1)."""
+        return z**self.power @ self.weights
+
+
+@torch.no_grad()
+def least_squares_error(
+    h: nn.Module, train: tuple[Tensor, Tensor], test: tuple[Tensor, Tensor]
+) -> Tensor:
+    """(copies,): the test error of least squares on h(x) and a constant. Each set is (x, y)."""
+    seen, unseen = (nn.functional.pad(h(x), (0, 1), value=1.0) for x, _ in (train, test))
+    fitted = torch.linalg.pinv(seen) @ train[1]
+    squares: Tensor = (unseen @ fitted - test[1]).square()
+    return squares.mean((1, 2))
