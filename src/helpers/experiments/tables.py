@@ -1,6 +1,6 @@
 """The record as tables: every score in long form, and a plan's cells averaged over seeds."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -11,6 +11,7 @@ from helpers.errors import require_recorded
 from helpers.experiments.plans import get_plan, planned_runs
 from helpers.experiments.record import Record
 from helpers.experiments.result import Outcomes, Result
+from helpers.experiments.run import Run
 from helpers.experiments.statistics import (
     CORRELATIONS,
     Estimate,
@@ -64,6 +65,10 @@ class Table:
     def __add__(self, other: "Table") -> "Table":
         results = {result.run: result for result in self.results + other.results}
         return Table(list(results.values()), self.metrics)
+
+    def only(self, keep: Callable[[Run], bool]) -> "Table":
+        """The table of those runs that `keep` accepts."""
+        return Table([result for result in self.results if keep(result.run)], self.metrics)
 
     def select(self, method: str, **where: object) -> list[Result]:
         """A method's results, narrowed by any field of `Run`. `variant=None` admits them all."""

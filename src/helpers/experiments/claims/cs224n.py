@@ -42,7 +42,7 @@ BASELINE, FINAL = (np.array(list(row.values())) for row in REPORT_TASKS.values()
 
 def with_most_labels(table: Table) -> Table:
     """The headline runs: those on all labels or, with MiniLM, on the most that it has."""
-    return Table([r for r in table.results if r.run.train_size >= TASK_LABELS], table.metrics)
+    return table.only(lambda run: run.train_size >= TASK_LABELS)
 
 
 def overall(table: Table, method: str, minus: str | None = None, variant: str = "") -> Cells:
@@ -65,7 +65,7 @@ def self_guided_start(table: Table, **where: object) -> Estimate:
     """Its gain in the overall score, on the seeds that have such a start."""
     started = table.select("finetune", variant="self-guided", **where)
     seeds = {result.run.seed for result in started}
-    paired = Table([r for r in table.results if r.run.seed in seeds], table.metrics)
+    paired = table.only(lambda run: run.seed in seeds)
     usual = {"method": "finetune", **where}
     return paired.mean(TASKS, usual | {"variant": "self-guided"}, usual)
 
