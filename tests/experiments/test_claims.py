@@ -132,7 +132,6 @@ def traded(first, second):
     ("name", "first", "second", "verdicts"),
     [
         ("2.3a", "finetune", "scratch", ("holds", "fails")),
-        ("3.2", "cnn-r", "frozen", ("fails", "undecided")),
         ("S4a", "concat/cnn-ns", "kcca/cnn-ns", ("fails", "holds")),
         ("R-smart-b", "smart", "finetune", ("holds", "fails")),
     ],
@@ -141,6 +140,18 @@ def test_other_results_change_the_verdict(name, first, second, verdicts):
     assert (
         tuple(CLAIMS[name].judge(t).verdict for t in (shipped, traded(first, second))) == verdicts
     )
+
+
+def test_the_cnn_is_judged_after_fifty_epochs_and_nothing_stands_in_for_it():
+    def as_if_leaky(plan, tier):
+        leaky = shipped(plan, tier).select("cnn-r", variant="leaky")
+        return Table([replace(r, run=replace(r.run, variant="")) for r in leaky], ("accuracy",))
+
+    judged = CLAIMS["3.2"].judge(shipped)
+    runs = shipped("simpletran-small", judged.evidence.tier).select("cnn-r")
+    assert {result.run.settings["cnn"]["epochs"] for result in runs} == {50}
+    assert STAND_INS["tiny"] not in judged.evidence.departures
+    assert (judged.verdict, CLAIMS["3.2"].judge(as_if_leaky).verdict) == ("fails", "holds")
 
 
 def test_a_wrong_bound_makes_its_theorem_fail(monkeypatch):

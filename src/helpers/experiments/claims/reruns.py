@@ -29,12 +29,12 @@ STAND_INS = {
 }
 
 
-def from_the_record(tier: str, seeds: Collection[int]) -> str:
+def from_the_record(network: str, seeds: Collection[int]) -> str:
     """The basis of a rerun. `seeds` holds the number of seeds behind each of its figures."""
     fewest, most = min(seeds), max(seeds)
     count = f"{fewest} to {most}" if fewest < most else f"{most}"
     noun = "seed" if most == 1 else "seeds"
-    return f"Recorded runs of {ENCODERS[tier]}, with {count} {noun} for each figure."
+    return f"Recorded runs of {network}, with {count} {noun} for each figure."
 
 
 def deciding(by_tier: Iterator[Evidence]) -> Evidence | None:
@@ -63,10 +63,11 @@ def rerun(
     claimed: Range = ABOVE,
     write: Writing = Estimate.in_points,
     tiers: Sequence[str] = LARGEST_FIRST,
+    network: str = "",
 ) -> Callable[[Tables], Evidence]:
     """A test on the record, in one of those `tiers` that have a result for every cell.
 
-    `plans` are separated by spaces.
+    `plans` are separated by spaces. `network` names what ran, if that was not the tier's encoder.
     """
 
     def by_tier(tables: Tables) -> Iterator[Evidence]:
@@ -78,9 +79,9 @@ def rerun(
                 continue
             yield replace(
                 measured(what, found, claimed, write),
-                departures=(STAND_INS[tier],) if tier in STAND_INS else (),
+                departures=(STAND_INS[tier],) if tier in STAND_INS and not network else (),
                 tier=tier,
-                basis=from_the_record(tier, [cell.seeds for cell in found.values()]),
+                basis=from_the_record(network or ENCODERS[tier], [c.seeds for c in found.values()]),
             )
 
     missing = Evidence("none", f"Its runs are not recorded in any tier: fewlabels run {plans}.")

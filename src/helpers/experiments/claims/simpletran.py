@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from helpers.experiments.claims.cells import IN_PROSE, by_set, by_size, growth
-from helpers.experiments.claims.reruns import from_the_record, rerun
+from helpers.experiments.claims.reruns import ENCODERS, from_the_record, rerun
 from helpers.experiments.claims.rules import (
     BELOW,
     FULL_LENGTH,
@@ -48,6 +49,8 @@ STANDARDISED = Departure(
 ALL_SETS, SMALL, MEDIUM = SMALL_SETS | MEDIUM_SETS, "simpletran-small", "simpletran-medium"
 RAW_MERGES = f"{SMALL} simpletran-variants"  # the plans that have the unstandardised merges
 CONCAT_FT, CONCAT, CCA, KCCA = "concat-ft/cnn-ns", "concat/cnn-ns", "cca/cnn-ns", "kcca/cnn-ns"
+# The CNN alone reads no encoder, so it is judged in the tiers that give it its authors' 50 epochs.
+of_the_cnn = partial(rerun, tiers=FULL_LENGTH, network="the CNN")
 
 
 def printed(dataset: str, row: str, small: str) -> float:
@@ -129,7 +132,7 @@ def rescued(tables: Tables) -> Evidence:
         f"With the thesis's α = 1, and not a tuned α, concatenation rescues {won} of "
         f"{len(merged):,} sentences, and loses {lost} that both parts get right."
     )
-    return replace(calculated(won > 0, text), basis=from_the_record("base", [seeds]))
+    return replace(calculated(won > 0, text), basis=from_the_record(ENCODERS["base"], [seeds]))
 
 
 def cnn_adds_little(_: Tables) -> Evidence:
@@ -196,11 +199,11 @@ CLAIMS = [
     Claim("3.2", "Thesis, Table 3.2", chapter=12, section="The second trap: splitting twice",
           statement="A CNN with random word vectors scores over 90 from 800 labels.",
           published="91 to 93",
-          test=rerun(SMALL, "Our score minus the thesis's", against_table_3_2, (-0.05, math.inf)),
-          departures=(Departure("We train for four epochs on BERT's tokens, and the authors' "
-                                "code trains for 50. But four epochs already memorise the "
-                                "training set, and with a leak they reach the thesis's scores.",
-                                could_explain=False, absent_in=FULL_LENGTH),)),
+          test=of_the_cnn(SMALL, "Our score minus the thesis's",
+                          against_table_3_2, (-0.05, math.inf)),
+          departures=(Departure("The CNN reads BERT's word pieces, and not whole words. With a "
+                                "leak, the same CNN reaches the thesis's scores.",
+                                could_explain=False, absent_in=("paper",)),)),
     Claim("S3a", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="CCA falls below the CNN alone.",
           published="By 12 to 26 points",
@@ -255,8 +258,8 @@ CLAIMS = [
     Claim("3.4", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="The CNN scores 76 on MR from 100 labels.",
           published="76.2",
-          test=rerun("mr-sizes", "Our score minus the thesis's",
-                     against_table_3_4, (-0.05, math.inf)),
+          test=of_the_cnn("mr-sizes", "Our score minus the thesis's",
+                          against_table_3_4, (-0.05, math.inf)),
           departures=(VECTORS,)),
     Claim("B.2", "Thesis, Table B.2", chapter=12, section="Three smaller questions",
           statement="SimpleTran's gains carry over to the encoders InferSent and GenSen.",
