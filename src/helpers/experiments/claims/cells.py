@@ -39,6 +39,6 @@ def _gains(
     }
 
 
-def growth(table: Table, method: str, few: int, many: int) -> Estimate:
+def growth(table: Table, method: str, few: int, many: int, variant: str = "") -> Estimate:
     """What more labels add."""
-    return accuracy(table.select(method, train_size=many), table.select(method, train_size=few))
+    return accuracy(*(table.select(method, variant=variant, train_size=n) for n in (many, few)))

@@ -47,7 +47,8 @@ STANDARDISED = Departure(
     "We standardise both views before we merge them, which changes what α and a ridge do."
 )
 ALL_SETS, SMALL, MEDIUM = SMALL_SETS | MEDIUM_SETS, "simpletran-small", "simpletran-medium"
-RAW_MERGES = f"{SMALL} simpletran-variants"  # the plans that have the unstandardised merges
+VARIANTS = "simpletran-variants"  # where tier `base` has its unstandardised merges
+RAW_MERGES, RAW_MEDIUM, RAW_SIZES = (f"{plan} {VARIANTS}" for plan in (SMALL, MEDIUM, "mr-sizes"))
 CONCAT_FT, CONCAT, CCA, KCCA = "concat-ft/cnn-ns", "concat/cnn-ns", "cca/cnn-ns", "kcca/cnn-ns"
 # The CNN alone reads no encoder, so it is judged in the tiers that give it its authors' 50 epochs.
 of_the_cnn = partial(rerun, tiers=FULL_LENGTH, network="the CNN")
@@ -79,6 +80,12 @@ def against_table_3_4(table: Table) -> Cells:
 def merge_over(merge: str, rival: str) -> Reading:
     """On each small set. Like the thesis, the merge takes the two views as they come."""
     return by_set(SMALL_SETS, merge, rival, variant=UNSTANDARDISED)
+
+
+def concat_over_trained(table: Table) -> Cells:
+    """On each medium set, with all its labels."""
+    whole = table.only(lambda run: run.train_size == MEDIUM_SETS.get(run.dataset))
+    return by_set(MEDIUM_SETS, CONCAT, "adapter", "finetune", variant=UNSTANDARDISED)(whole)
 
 
 def between_merges(*merges: str) -> Reading:
@@ -115,7 +122,7 @@ def printed_merges_beat_both(_: Tables) -> Evidence:
 
 
 def rescued(tables: Tables) -> Evidence:
-    table = tables(SMALL, "base") + tables("simpletran-variants", "base")
+    table = tables(SMALL, "base") + tables(VARIANTS, "base")
     variants = {CONCAT: UNSTANDARDISED, "frozen": "", "cnn-ns": ""}
     answers = [
         [found for name in SMALL_SETS for found in table.outcomes(method, variant=v, dataset=name)]
@@ -217,9 +224,9 @@ CLAIMS = [
     Claim("S3c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="CCA improves as the labels grow.",
           published="From 55.8 to 85.4",
-          test=rerun("mr-sizes", "CCA's gain from 100 labels to 8,528",
-                     lambda t: {"": growth(t, CCA, 100, 8528)}),
-          departures=(VECTORS, STANDARDISED)),
+          test=rerun(RAW_SIZES, "CCA's gain from 100 labels to 8,528",
+                     lambda t: {"": growth(t, CCA, 100, 8528, UNSTANDARDISED)}),
+          departures=(VECTORS,)),
     Claim("S3d", "Thesis §3.2.2", chapter=12, section="Beside the published tables",
           statement="Kernel CCA escapes CCA's fault, and so beats CCA.",
           published="By 12 to 27 points",
@@ -246,9 +253,8 @@ CLAIMS = [
           statement="On MR, MPQA, SUBJ and TREC, concatenation is level with adapters and "
                     "fine-tuning.",
           published="Within 1.5 points",
-          test=rerun(MEDIUM, "Concatenation's lead",
-                     by_set(MEDIUM_SETS, CONCAT, "adapter", "finetune"), LEVEL),
-          departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
+          test=rerun(RAW_MEDIUM, "Concatenation's lead", concat_over_trained, LEVEL),
+          departures=(SHORT, VECTORS, POOLING)),
     Claim("S5c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="On MR, concatenation is level with fine-tuning from 500 labels on.",
           published="Within 1.9 points",
