@@ -164,8 +164,8 @@ def test_minilm_stands_in_under_its_own_name():
     def without_base(plan, tier):
         return shipped(plan, tier) if tier == "small" else Table([], ("accuracy",))
 
-    assert STAND_INS["small"] not in CLAIMS["S3c"].judge(shipped).evidence.departures
-    assert STAND_INS["small"] in CLAIMS["S3c"].judge(without_base).evidence.departures
+    assert STAND_INS["small"] not in CLAIMS["R-clsg-a"].judge(shipped).evidence.departures
+    assert STAND_INS["small"] in CLAIMS["R-clsg-a"].judge(without_base).evidence.departures
 
 
 UNSURE, SURE = cell(1, 2), cell(9, 1)
