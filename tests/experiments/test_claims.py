@@ -18,6 +18,7 @@ from helpers.experiments.claims.rules import (
     measured,
     simulated,
 )
+from helpers.experiments.claims.simpletran import SHORT_CNN, VECTORS
 from helpers.experiments.cs224n import TASK_SIZES
 from helpers.experiments.statistics import Estimate
 from helpers.experiments.tables import Table
@@ -95,14 +96,14 @@ def test_a_departure_qualifies_holds_and_fails_alike(direction, could_explain, w
     "name",
     ["S2a", "S2b", "S2c", "S3a", "S3b", "S3c", "S3d", "S4a", "S4b", "S5a", "S5b", "S5c", "B.3"],
 )
-def test_a_claim_about_a_merge_reads_unstandardised_runs_or_says_that_we_standardise(name):
+def test_a_claim_about_a_merge_reads_unstandardised_runs(name):
     def only_standardised(*which):
         table = shipped(*which)
         kept = [r for r in table.results if r.run.settings.get("standardise", True)]
         return replace(table, results=kept)
 
-    says_so = any("standardise" in departure.text for departure in CLAIMS[name].departures)
-    assert says_so == (CLAIMS[name].judge(only_standardised).verdict != "untested")
+    untested = [CLAIMS[name].judge(t).verdict == "untested" for t in (shipped, only_standardised)]
+    assert untested == [False, True]
 
 
 def test_a_log_ratio_is_written_as_the_ratio():
@@ -189,12 +190,9 @@ def test_only_one_undecided_seed_gives_way_and_only_to_several(base, small, tiny
     assert ("BERT-base leaves the claim undecided. base: +1.0" in found.basis) == (tier != "base")
 
 
-def test_tier_tiny_trains_for_long_enough_but_has_our_word_vectors():
-    def as_if_tiny(plan, tier):
-        return shipped(plan, "small") if tier == "tiny" else Table([], ("accuracy",))
-
-    texts = " ".join(CLAIMS["S1c"].judge(as_if_tiny).summary()["departures"])
-    assert ("GloVe" in texts, "two layers" in texts, "epochs" in texts) == (True, True, False)
+def test_tier_tiny_trains_the_encoder_for_long_enough_but_keeps_our_other_departures():
+    found = CLAIMS["S1c"].judge(shipped).evidence
+    assert found.departures == (SHORT_CNN, VECTORS, STAND_INS["tiny"])
 
 
 def test_in_tier_paper_our_economies_qualify_nothing():

@@ -21,9 +21,10 @@ def by_set(sets: Iterable[str], method: str, *rivals: str, variant: str = "") ->
     return _gains("dataset", named, method, rivals, variant)
 
 
-def by_size(sizes: Iterable[int], method: str, *rivals: str) -> Reading:
+def by_size(sizes: Iterable[int], method: str, *rivals: str, variant: str = "") -> Reading:
     """The same, at each number of labels."""
-    return _gains("train_size", {f"at {size:,} labels": size for size in sizes}, method, rivals, "")
+    named = {f"at {size:,} labels": size for size in sizes}
+    return _gains("train_size", named, method, rivals, variant)
 
 
 def _gains(

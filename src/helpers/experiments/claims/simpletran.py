@@ -43,8 +43,9 @@ SHORT = Departure(
 )
 VECTORS = Departure("BERT's word vectors in the place of GloVe.", absent_in=("paper",))
 POOLING = Departure("We average frozen BERT's token vectors. The thesis does not say what it does.")
-STANDARDISED = Departure(
-    "We standardise both views before we merge them, which changes what α and a ridge do."
+SHORT_CNN = Departure(
+    "Beyond 1,000 labels the CNN trains for 20 epochs at most. The authors' code has 50.",
+    absent_in=("paper",),
 )
 ALL_SETS, SMALL, MEDIUM = SMALL_SETS | MEDIUM_SETS, "simpletran-small", "simpletran-medium"
 VARIANTS = "simpletran-variants"  # where tier `base` has its unstandardised merges
@@ -171,18 +172,18 @@ CLAIMS = [
           published="By 0.65 to 6.7 points",
           test=rerun(f"{SMALL} {MEDIUM}", "ConcatFT's lead",
                      by_set(ALL_SETS, CONCAT_FT, "finetune")),
-          departures=(SHORT, VECTORS)),
+          departures=(SHORT, SHORT_CNN, VECTORS)),
     Claim("S1b", "Thesis, Table B.4", chapter=13, section="Is training BERT worth it?",
           statement="ConcatFT beats adapters on all seven sets.",
           published="By 0.2 to 7.9 points",
           test=rerun(f"{SMALL} {MEDIUM}", "ConcatFT's lead",
                      by_set(ALL_SETS, CONCAT_FT, "adapter")),
-          departures=(SHORT, VECTORS)),
+          departures=(SHORT, SHORT_CNN, VECTORS)),
     Claim("S1c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="On MR, ConcatFT beats fine-tuning at every size.",
           published="By 0.6 to 1.9 points",
           test=rerun("mr-sizes", "ConcatFT's lead", by_size(MR_SIZES, CONCAT_FT, "finetune")),
-          departures=(SHORT, VECTORS)),
+          departures=(SHORT, SHORT_CNN, VECTORS)),
     Claim("S2-table", "Thesis, Table 3.2", chapter=12, section="Beside the published tables",
           statement="Concatenation and kernel CCA always beat both the domain encoder "
                     "and fine-tuning.",
@@ -226,7 +227,7 @@ CLAIMS = [
           published="From 55.8 to 85.4",
           test=rerun(RAW_SIZES, "CCA's gain from 100 labels to 8,528",
                      lambda t: {"": growth(t, CCA, 100, 8528, UNSTANDARDISED)}),
-          departures=(VECTORS,)),
+          departures=(SHORT_CNN, VECTORS)),
     Claim("S3d", "Thesis §3.2.2", chapter=12, section="Beside the published tables",
           statement="Kernel CCA escapes CCA's fault, and so beats CCA.",
           published="By 12 to 27 points",
@@ -254,13 +255,13 @@ CLAIMS = [
                     "fine-tuning.",
           published="Within 1.5 points",
           test=rerun(RAW_MEDIUM, "Concatenation's lead", concat_over_trained, LEVEL),
-          departures=(SHORT, VECTORS, POOLING)),
+          departures=(SHORT, SHORT_CNN, VECTORS, POOLING)),
     Claim("S5c", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="On MR, concatenation is level with fine-tuning from 500 labels on.",
           published="Within 1.9 points",
-          test=rerun("mr-sizes", "Concatenation's lead",
-                     by_size(MR_SIZES[2:], CONCAT, "finetune"), LEVEL),
-          departures=(SHORT, VECTORS, POOLING, STANDARDISED)),
+          test=rerun(RAW_SIZES, "Concatenation's lead",
+                     by_size(MR_SIZES[2:], CONCAT, "finetune", variant=UNSTANDARDISED), LEVEL),
+          departures=(SHORT, SHORT_CNN, VECTORS, POOLING)),
     Claim("3.4", "Thesis, Table 3.4", chapter=13, section="From 100 labels to 8,528",
           statement="The CNN scores 76 on MR from 100 labels.",
           published="76.2",
