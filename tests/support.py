@@ -19,7 +19,7 @@ OBJECTIVES = ("plain", "penalty", "smart", "sg", "sg-opt", "cached gradient")
 _OF_THE_WORKS = {"mrpc", "sentiment", "simpletran-small", "simpletran-medium", "mr-sizes", "smart"}
 _OF_THE_WORKS |= {"multitask", "self-guided"}
 UNFINISHED = {  # tier: the plans that the shipped record does not hold whole
-    "tiny": {"simpletran-medium"},
+    "tiny": set(),
     "small": set(),
     "base": {"sweeps", "robustness", "mrpc-recipe", "simpletran-variants"},
     "paper": _OF_THE_WORKS,

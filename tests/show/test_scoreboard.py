@@ -37,7 +37,7 @@ def test_a_box_counts_a_provisional_verdict_apart():
     [
         ("2.3a", "runs of the encoder small (MiniLM), with 1 seed for"),
         ("2.3c", "runs of the encoder tiny, with 3 seeds for"),
-        ("S1a", "runs of BERT-base, with 1 to 5 seeds for"),
+        ("S1a", "runs of the encoder tiny, with 3 to 5 seeds for"),
         ("3.2", "runs of the CNN, with 5 seeds for"),
         ("B.3", "runs of BERT-base, with 10 seeds for"),
         ("T1", "20,000 trials from seed 0"),
