@@ -34,6 +34,7 @@ from .plans import (
 from .protocols import draw as draw
 from .published import (
     BANKING77 as BANKING77,
+    DEVLIN_MRPC as DEVLIN_MRPC,
     GURURANGAN_TAPT as GURURANGAN_TAPT,
     JIANG_MRPC as JIANG_MRPC,
     KIM_STSB as KIM_STSB,

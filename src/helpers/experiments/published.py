@@ -23,6 +23,9 @@ REPORT_TASKS = {
 }
 REPORT_LOG_SPECTRAL_PRODUCT = {"before": 87, "after": 78}  # log10, over all of BERT-base's tensors
 
+# Devlin et al. (2019), Tables 5 and 1: BERT-base on all of MRPC, in per cent.
+DEVLIN_MRPC = {"validation accuracy": 86.7, "test F1": 88.9}
+
 # Jiang et al. (2020): BERT-base's accuracy on MRPC's validation split, in per cent.
 JIANG_MRPC = {"finetune": 84.1, "smart": 87.7}
 
