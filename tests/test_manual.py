@@ -39,10 +39,10 @@ def test_the_readmes_links_lead_to_files():
 
 def test_the_readmes_headlines_are_the_records():
     readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
-    mrpc, stsb = (Table.of(plan, "base", or_stale=True) for plan in ("mrpc", "self-guided"))
-    assert len(mrpc.select("finetune", train_size=3668)) == len(stsb.select("sg-opt")) == 1
+    mrpc, stsb = (Table.of(plan, "base", or_stale=True) for plan in ("mrpc-recipe", "self-guided"))
+    assert (len(mrpc.select("finetune", train_size=3668)), len(stsb.select("sg-opt"))) == (3, 1)
     accuracy, f1 = mrpc.cell("finetune", train_size=3668).split(" / ")
-    assert f"| {accuracy} accuracy, {f1} F1 |" in readme
+    assert f"; three seeds | {accuracy} accuracy, {f1} F1 |" in readme
     before, after = stsb.cell("untuned", variant="cls"), stsb.cell("sg-opt")
     assert f"| Spearman from {before} to {after} |" in readme
     overall = Table.of("multitask", "base", or_stale=True).mean(
