@@ -21,7 +21,7 @@ _OF_THE_WORKS |= {"multitask", "self-guided"}
 UNFINISHED = {  # tier: the plans that the shipped record does not hold whole
     "tiny": set(),
     "small": set(),
-    "base": {"robustness", "mrpc-recipe", "simpletran-variants"},
+    "base": {"robustness"},
     "paper": _OF_THE_WORKS,
 }
 

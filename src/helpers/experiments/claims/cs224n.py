@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from helpers.errors import require_recorded
 from helpers.experiments.claims.cells import IN_PROSE
 from helpers.experiments.claims.reruns import rerun
 from helpers.experiments.claims.rules import (
@@ -57,8 +58,15 @@ def smarts_overall_lead(table: Table) -> Cells:
 
 
 def smarts_lead(table: Table) -> Cells:
-    dataset = "mrpc" if table.select("smart", dataset="mrpc") else "sst5"
-    return {f"on {IN_PROSE[dataset]}": table.gain("smart", "finetune", dataset=dataset)}
+    """On each task and number of labels. A variant, such as wrong labels, is not the claim's."""
+    cells = sorted({(r.run.dataset, r.run.train_size) for r in table.select("smart")})
+    require_recorded(bool(cells), {"method": "smart"})
+    return {
+        f"on {IN_PROSE[dataset]} with {size:,} labels": table.gain(
+            "smart", "finetune", dataset=dataset, train_size=size
+        )
+        for dataset, size in cells
+    }
 
 
 def self_guided_start(table: Table, **where: object) -> Estimate:
@@ -155,7 +163,7 @@ CLAIMS = [
     Claim("R-smart-c", "Report, analysis", chapter=14, section="What larger encoders say",
           statement="A smoother network is more accurate.",
           published="An explanation",
-          test=rerun("smart", "SMART's lead on one task", smarts_lead),
+          test=rerun("smart robustness", "SMART's lead on one task", smarts_lead),
           departures=(OUR_SMART,)),
     Claim("R-smart-d", "Report, results", chapter=14, section="What larger encoders say",
           statement="SMART slows training.",
