@@ -222,26 +222,25 @@ def test_ids_are_distinct_and_each_claim_links_to_its_chapter():
         assert (ROOT / "notebooks" / f"{PAGES[claim.chapter]}.ipynb").exists()
 
 
+def judged_in(only_tier, claim):
+    def tables(plan, tier):
+        return shipped(plan, tier) if tier == only_tier else Table([], ("accuracy",))
+
+    return CLAIMS[claim].judge(tables).evidence
+
+
 def test_smarts_lead_counts_the_runs_that_overfit_but_not_those_with_wrong_labels():
-    def judged_in(only_tier):
-        def tables(plan, tier):
-            return shipped(plan, tier) if tier == only_tier else Table([], ("accuracy",))
-
-        return CLAIMS["R-smart-c"].judge(tables).evidence.cells
-
-    assert {"on MRPC with 1,000 labels", "on SST-5 with 200 labels"} <= set(judged_in("base"))
+    on_base, on_tiny = (judged_in(tier, "R-smart-c").cells for tier in ("base", "tiny"))
+    assert {"on MRPC with 1,000 labels", "on SST-5 with 200 labels"} <= set(on_base)
     longer = shipped("robustness", "tiny")
-    assert judged_in("tiny") == {
+    assert on_tiny == {
         f"on SST-5 with {size:,} labels": longer.gain("smart", "finetune", train_size=size)
         for size in (200, 1000)
     }
 
 
 def test_smarts_short_run_is_set_against_the_plain_run_of_the_same_length():
-    def only_base(plan, tier):
-        return shipped(plan, tier) if tier == "base" else Table([], ("accuracy",))
-
-    found = CLAIMS["R-smart-a"].judge(only_base).evidence
+    found = judged_in("base", "R-smart-a")
     sides = ({"method": method, "variant": "short"} for method in ("smart", "finetune"))
     assert found.tier == "base"
     assert found.cells[""] == shipped("multitask", "base").mean(list(TASK_SIZES), *sides)
