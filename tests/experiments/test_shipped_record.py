@@ -11,6 +11,7 @@ from helpers.experiments.cs224n import EPSILON, SHORT_STEPS, task_runs
 from helpers.experiments.plans import PENALTY, PLANS, planned_runs, plans_and_tiers
 from helpers.experiments.protocols import method_for, multitask_for
 from helpers.experiments.record import SHIPPED, Record, lines_by_run
+from helpers.experiments.robustness import untuned_run
 from helpers.experiments.simpletran import simpletran_run
 from helpers.experiments.statistics import score, within_band, within_cell
 from helpers.experiments.tables import Table
@@ -165,6 +166,15 @@ def test_a_tiny_encoders_price_is_mostly_its_steps_and_bert_bases_its_tokens(mon
     monkeypatch.setattr(status, "best_hardware", Hardware)
     monkeypatch.setattr(costs, "operations_per_second", lambda hardware: 75e9)
     assert dearer_by("bert-base") < 1.3 < 1.7 < dearer_by("tiny")
+
+
+def test_perturbed_tests_cost_about_five_more_readings_of_the_test_set():
+    def price_of_testing(**changes):
+        run = with_settings(untuned_run("finetune", "bert-base", seed=0), **changes)
+        untested = replace(run, tested=False)
+        return status.estimated_seconds([run]) - status.estimated_seconds([untested])
+
+    assert 5 < price_of_testing(perturbed=True) / price_of_testing() < 6
 
 
 def test_tasks_that_share_an_encoder_share_its_capped_steps_in_the_price():

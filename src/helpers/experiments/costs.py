@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 
+from helpers.experiments.noise import PERTURBED_READINGS
 from helpers.methods.cnn import CNN_TRAINING
 from helpers.methods.registry import MethodSpec
 from helpers.methods.settings import changed
@@ -88,6 +89,8 @@ class Workload:
         steps = epochs * math.ceil(self.train / training.batch_size)
         validations = steps / training.validate_every if training.validate_every else epochs
         scored = validations * self.validation + self.test
+        if self.settings.get("perturbed"):
+            scored += PERTURBED_READINGS * self.test
         texts = epochs * self.spec.passes * self.train + scored
         seconds = LOADING_SECONDS + self.reading_seconds(texts)
         if self.hardware.device != "cpu":

@@ -10,6 +10,8 @@ from helpers.methods.base import Array, Method
 from helpers.methods.sensitivity import probabilities_under_attack
 
 RADII, WORDS_DROPPED = (1e-3, 3e-3), 0.2
+# Of each test text: forward and back for the gradient, once for each radius, and the words left.
+PERTURBED_READINGS = 2 + len(RADII) + (1 - WORDS_DROPPED)
 
 
 def with_wrong_labels(examples: Examples, share: float, seed: int) -> Examples:
