@@ -231,7 +231,11 @@ def judged_in(only_tier, claim):
 
 def test_smarts_lead_counts_the_runs_that_overfit_but_not_those_with_wrong_labels():
     on_base, on_tiny = (judged_in(tier, "R-smart-c").cells for tier in ("base", "tiny"))
-    assert {"on MRPC with 1,000 labels", "on SST-5 with 200 labels"} <= set(on_base)
+    assert set(on_base) == {
+        "on MRPC with 1,000 labels",
+        "on SST-5 with 200 labels",
+        "on SST-5 with 1,000 labels",
+    }
     longer = shipped("robustness", "tiny")
     assert on_tiny == {
         f"on SST-5 with {size:,} labels": longer.gain("smart", "finetune", train_size=size)
