@@ -16,14 +16,6 @@ from helpers.methods import METHODS
 
 ROOT = Path(__file__).resolve().parents[1]
 OBJECTIVES = ("plain", "penalty", "smart", "sg", "sg-opt", "cached gradient")
-_OF_THE_WORKS = {"mrpc", "sentiment", "simpletran-small", "simpletran-medium", "mr-sizes", "smart"}
-_OF_THE_WORKS |= {"multitask", "self-guided"}
-UNFINISHED = {  # tier: the plans that the shipped record does not hold whole
-    "tiny": set(),
-    "small": set(),
-    "base": {"robustness"},
-    "paper": _OF_THE_WORKS,
-}
 
 
 def save_tiny_bert(folder, tokenizer=None, dropout=0.1, layers=2, width=16, head=False):

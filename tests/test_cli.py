@@ -9,7 +9,7 @@ import pytest
 from helpers.experiments import claims, plans
 from helpers.experiments.choices import tuned
 from helpers.experiments.run import Run
-from tests.support import UNFINISHED, set_recipe
+from tests.support import set_recipe
 
 
 @pytest.fixture
@@ -65,8 +65,7 @@ def test_status_prices_exactly_what_is_left(fewlabels):
     assert sorted(listed) == sorted(plans.plans_and_tiers())
     assert {plan for plan, _ in listed} == set(plans.PLANS)
     for entry in entries:
-        is_whole, left = entry["plan"] not in UNFINISHED[entry["tier"]], entry["missing"]
-        left += entry["waiting"]
+        is_whole, left = entry["tier"] != "paper", entry["missing"] + entry["waiting"]
         assert (left == 0, entry["estimated_seconds"] == 0) == (is_whole, is_whole)
 
 

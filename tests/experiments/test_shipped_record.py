@@ -22,7 +22,7 @@ from helpers.models.batch import tokenize
 from helpers.models.hardware import Hardware
 from helpers.models.names import CHECKPOINTS
 from helpers.models.pretrained import Pretrained
-from tests.support import UNFINISHED, real_data
+from tests.support import real_data
 
 PLANNED = planned_runs()
 
@@ -142,11 +142,11 @@ def test_smart_is_compared_with_the_very_runs_of_the_mrpc_table():
     assert plain < set(PLANS["mrpc"].runs("base"))
 
 
-def test_the_record_holds_every_run_of_all_but_the_unfinished_tiers(shipped):
+def test_the_record_holds_every_run_of_every_tier_but_paper(shipped):
     recorded = {result.run for result in shipped}
     for plan, tier in plans_and_tiers():
         is_whole = recorded.issuperset(PLANS[plan].runs(tier)) and not PLANS[plan].waiting(tier)
-        assert is_whole == (plan not in UNFINISHED[tier]), (plan, tier)
+        assert is_whole == (tier != "paper"), (plan, tier)
 
 
 @pytest.mark.parametrize(
