@@ -32,3 +32,11 @@ def test_search_results_a_drawer_and_a_preview(browser, address, mode):
         page.locator("a.fl-statement").first.hover()
         page.wait_for_selector("#fl-preview mjx-container")
         assert serious_faults(page) == []
+
+
+def test_a_reader_who_asks_for_less_motion_gets_folds_that_do_not_fade_in(browser, address):
+    with visit(browser, address, "notebooks/14_smart.html") as page:
+        page.evaluate("document.querySelectorAll('article details').forEach((d) => d.open = true)")
+        folded = page.locator("article details > summary ~ *")
+        names = folded.evaluate_all("all => all.map((e) => getComputedStyle(e).animationName)")
+        assert set(names) == {"none"}
