@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from book._tools.page import page_names
-from tests.site.visiting import serious_faults, visit
+from tests.site.visiting import OPEN_FOLDS, serious_faults, visit
 
 # Between them, these have every kind of content: boxes, code, tables, controls and verdicts.
 SAMPLE = ["notebooks/04_nothing_fits", "notebooks/18_scoreboard", "book/reference/api"]
@@ -17,7 +17,7 @@ each_mode = pytest.mark.parametrize("mode", ["light", "dark"])
 def test_a_page(browser, address, name, mode):
     with visit(browser, address, f"{name}.html", width=1400, color_scheme=mode) as page:
         expect(page.locator("html")).to_have_attribute("data-theme", mode)
-        page.evaluate("document.querySelectorAll('article details').forEach((d) => d.open = true)")
+        page.evaluate(OPEN_FOLDS)
         assert serious_faults(page) == []
 
 
@@ -36,7 +36,7 @@ def test_search_results_a_drawer_and_a_preview(browser, address, mode):
 
 def test_a_reader_who_asks_for_less_motion_gets_folds_that_do_not_fade_in(browser, address):
     with visit(browser, address, "notebooks/14_smart.html") as page:
-        page.evaluate("document.querySelectorAll('article details').forEach((d) => d.open = true)")
+        page.evaluate(OPEN_FOLDS)
         folded = page.locator("article details > summary ~ *")
         names = folded.evaluate_all("all => all.map((e) => getComputedStyle(e).animationName)")
         assert set(names) == {"none"}

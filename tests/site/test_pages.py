@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from book._tools.page import SITE, page_names
-from tests.site.visiting import PAPER_WIDTH, serious_faults, visit
+from tests.site.visiting import OPEN_FOLDS, PAPER_WIDTH, serious_faults, visit
 
 PAGES = page_names()
 PROSE = """() => {
@@ -15,7 +15,6 @@ PROSE = """() => {
   article.querySelectorAll("pre, code, script, mjx-container").forEach((node) => node.remove());
   return article.textContent;
 }"""
-OPEN_FOLDS = "document.querySelectorAll('article details').forEach((d) => d.open = true)"
 # Whatever reaches past the right edge, unless a box around it can be scrolled on a screen.
 CUT_OFF = """(canScroll) => [...document.querySelectorAll("article *")].filter((node) => {
   if (node.closest("mjx-assistive-mml")) return false;  // the copy for screen readers

@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from book._tools.browser import TYPESET
 
 PAPER_WIDTH = 680  # pixels between the margins of A4, which is narrower than US Letter
+OPEN_FOLDS = "document.querySelectorAll('article details').forEach((d) => d.open = true)"
 
 
 @contextmanager
